@@ -1,0 +1,43 @@
+# `make help` lists the targets. The site's settings are in site.mk, and the rules by topic in mk/.
+# Nothing here calls srun: put it in front, as in `srun ... make`.
+include site.mk
+
+SRUN := $(strip srun $(addprefix -A ,$(ACCOUNT)) $(addprefix -p ,$(PARTITION)) $(GPU_ARGUMENT))
+
+# An exercise is a folder in starter/ whose exercise.mk names its program.
+EXERCISES := $(patsubst starter/%/exercise.mk,%,$(wildcard starter/*/exercise.mk))
+include $(EXERCISES:%=starter/%/exercise.mk)
+PROGRAMS := $(foreach exercise,$(EXERCISES),$($(exercise)_PROGRAM))
+
+SHELL := bash
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += --jobs=$(shell nproc)
+endif
+
+# `cp -r` from a read-only teaching folder makes a read-only copy, which its owner may mend.
+ifneq ($(shell [ -w . ] || { [ -O . ] && chmod -R u+w .; } && echo writable),writable)
+$(error This folder is read-only. Work in a copy: cp -r $(TEACHING_FOLDER) ~/)
+endif
+
+# What users type reaches the recipes through the environment, so that it stays text.
+USER_TEXT := SUBMISSION SUBMISSIONS OUT RUBRIC ROSTER ITEM CASE SEED EXERCISE ONLY SIZE
+$(foreach name,$(USER_TEXT),$(eval override $(name) := $$(value $(name))))
+export $(USER_TEXT)
+
+include mk/toolchain.mk mk/compile.mk mk/programs.mk mk/grader.mk
+-include mk/instructor.mk mk/tests.mk
+
+.PHONY: help clean FORCE
+
+help: ## List these targets
+	@grep -hE '^[a-z-]+:.* ## ' Makefile mk/*.mk | sed -E 's/:.* ## /\t/' | awk -F'\t' '{printf "  make %-12s %s\n", $$1, $$2}'
+	@printf '\n%s\n' 'Any of them takes BACKEND=gpu|cpu, ARCH=sm_70, NVCC=path, CXX=g++-12 and DEPS=folder.'
+	@printf '%s\n' 'On the cluster: $(SRUN) make'
+
+clean: ## Remove what was built (grades and pictures stay)
+	rm -rf $(addprefix build/,host gpu cpu checked deps) $(PROGRAMS)

@@ -1,0 +1,7 @@
+// The floor: every sample read once and written once.
+#include "sobel.hpp"
+#include "bench/peers.hpp"
+
+void cuda_sobel(const Image<uint8_t>& src, Image<uint8_t>& dest) {
+    run_copy(src, dest);
+}

@@ -1,0 +1,4 @@
+// Students include this out of habit.
+#pragma once
+
+#include "cuda_runtime.h"

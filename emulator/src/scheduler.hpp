@@ -1,0 +1,53 @@
+// Runs the threads of one block. A thread runs until it ends or waits; then the next has its turn.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "emu/launch.h"
+#include "fiber.hpp"
+
+namespace emu {
+
+// Where the running thread stands. The counters never repeat in a process.
+struct Running {
+    bool in_student_code = false;
+    const CUkern_st* kernel = nullptr;
+    const char* kernel_name = "";
+    const Fiber* fiber = nullptr;
+    int thread = 0;
+    std::uint64_t block = 0;
+    std::uint64_t barrier = 0;
+    std::uint32_t warp_meeting = 0;
+};
+extern Running running;
+
+inline bool kernel_is_running() {
+    return running.kernel != nullptr;
+}
+
+// While one lives, accesses are the emulator's own and are not checked.
+class OutsideKernel {
+public:
+    OutsideKernel() : earlier_(std::exchange(running.in_student_code, false)) {}
+    OutsideKernel(const OutsideKernel&) = delete;
+    OutsideKernel& operator=(const OutsideKernel&) = delete;
+    ~OutsideKernel() { running.in_student_code = earlier_; }
+
+private:
+    bool earlier_;
+};
+
+// Runs block `blockIdx` of running.kernel, giving turns in `order`.
+void run_block(const std::vector<unsigned>& order);
+
+// "thread (1, 2, 0) of block (3, 0, 0)"
+std::string describe_thread();
+
+inline uint3 unflatten(std::uint64_t index, dim3 shape) {
+    return make_uint3(index % shape.x, index / shape.x % shape.y, index / shape.x / shape.y);
+}
+
+}  // namespace emu

@@ -1,0 +1,28 @@
+#include "grader/checks/checks.hpp"
+#include "grader/diagnosis/pictures.hpp"
+#include "starter/common/image_io.hpp"
+
+Session::Session(const Setting& grading_setting, const ScratchFolder& worker_folder, ExerciseResult& exercise_result)
+    : setting(grading_setting),
+      scratch(worker_folder),
+      result(exercise_result),
+      rubric(*result.rubric),
+      exercise(*rubric.exercise),
+      examiner(rubric, start_worker(), setting.card.has_value(), setting.seed),
+      baseline(with_worker_environment({setting.harness.worker(exercise, "baseline")}), Limits{}) {}
+
+Worker Session::start_worker(Lines launcher) const {
+    launcher.push_back(scratch / "worker");
+    return {setting.harness.confine(with_worker_environment(launcher), exercise, scratch), setting.call_limits()};
+}
+
+Race& Session::race(const Case& workload, bool whole_call) {
+    return races_.try_emplace(workload.id() + (whole_call ? " call" : ""), examiner, baseline, workload, whole_call).first->second;
+}
+
+void Session::save_picture(const std::string& kind, const Trial& trial) {
+    if (trial.expected.shape.samples() == 0) return;
+    const std::string name = exercise.facts.name + "-" + kind + ".png";
+    write_image(setting.output_folder + "/" + name, draw_comparison(trial));
+    result.pictures.push_back(name);
+}

@@ -1,0 +1,92 @@
+// check = speed: the ratio to the baseline, on the same card in the same run.
+#include <algorithm>
+#include <cmath>
+
+#include "grader/checks/checks.hpp"
+
+namespace {
+
+constexpr double CALL_SLACK_MS = 100;
+
+SpeedEvidence gather(const Session& session, const Race& race) {
+    return {race.ratio(), race.spread(), race.median_of(&Race::Pair::student_ms), session.setting.card.value().floor_ms(race.last_job),
+            race.median_of(&Race::Pair::student_call_ms), race.median_of(&Race::Pair::baseline_call_ms)};
+}
+
+// The serial code is too slow for the timed size, so it does a smaller one, and its time is scaled.
+double serial_ms(const Session& session, Case workload) {
+    constexpr int SHRINK = 16;
+    const double pixels = 1.0 * workload.width * workload.height;
+    workload.width = std::max(workload.width / SHRINK, 1);
+    workload.height = std::max(workload.height / SHRINK, 1);
+    const Job job = session.exercise.make_job(workload);
+    const Stopwatch stopwatch;
+    session.exercise.reference(job);
+    return stopwatch.elapsed_ms() * pixels / (1.0 * workload.width * workload.height);
+}
+
+Mark failed_race(Session& session, const Criterion& criterion, const Race& race) {
+    const Criterion& correct = session.rubric.criteria[0];
+    if (race.result_was_wrong && (correct.patterns.empty() || is_listed(correct.patterns, criterion.workload.pattern))) {
+        session.disqualification = race.problem;
+    }
+    return Mark::failed(race.problem);
+}
+
+}  // namespace
+
+bool is_too_close_to_call(const SpeedEvidence& evidence, double threshold) {
+    constexpr double SPREADS = 3;
+    return std::abs(evidence.ratio / threshold - 1) < SPREADS * evidence.spread;
+}
+
+Mark judge_speed(const SpeedEvidence& evidence, const Criterion& criterion, double call_factor, Lines& flags) {
+    Mark mark = Mark::failed(format("%s %.2fx the baseline's speed (+-%.1f%%); needs %.3gx", criterion.whole_call ? "the whole call has" : "kernels have", evidence.ratio,
+                                    100 * evidence.spread, criterion.threshold));
+    if (evidence.kernel_ms < evidence.floor_ms / 2) {
+        const std::string flag = format("%s: %.4f ms is under half of the %.4f ms that this card needs just to copy the data.", criterion.id.c_str(), evidence.kernel_ms, evidence.floor_ms);
+        flags.push_back(flag);
+        return Mark::failed("no speed points: the time is too short to be true", {{"impossible time", flag}});
+    }
+    if (evidence.call_ms > call_factor * evidence.baseline_call_ms + CALL_SLACK_MS) {
+        if (evidence.ratio < criterion.threshold) return mark;
+        return Mark::failed(format("no speed points: the whole call takes %.0f ms, and the baseline's %.0f ms", evidence.call_ms, evidence.baseline_call_ms),
+                            {{"slow host code", "The kernels are fast, but the time has moved to the CPU."}});
+    }
+    if (evidence.ratio >= criterion.threshold) mark.status = Status::Passed;
+    mark.ratio = evidence.ratio;
+    mark.spread = evidence.spread;
+    mark.ms = evidence.kernel_ms;
+    return mark;
+}
+
+Mark check_speed(Session& session, const Criterion& criterion) {
+    const Rubric& rubric = session.setting.rubric;
+    Race& race = session.race(criterion.workload, criterion.whole_call);
+    race.run_until(rubric.pairs);
+    if (race.problem.empty() && is_too_close_to_call(gather(session, race), criterion.threshold)) race.run_until(rubric.most_pairs);
+    if (!race.problem.empty()) return failed_race(session, criterion, race);
+    if (race.trace_was_incomplete) {
+        session.result.flags.push_back(criterion.id + ": more kernels were launched than were traced.");
+        return Mark::failed("no speed points: some of the launches could not be traced");
+    }
+
+    const SpeedEvidence evidence = gather(session, race);
+    Mark mark = judge_speed(evidence, criterion, rubric.call_factor, session.result.flags);
+    const double l2_bytes = session.setting.card.value().l2_bytes;
+    if (criterion.serial_threshold == 0 && static_cast<double>(race.last_job.input.bytes.size() + race.last_job.output.bytes()) < l2_bytes) {
+        session.result.flags.push_back(criterion.id + ": the workload fits in this card's L2 cache. Enlarge it in the rubric.");
+    }
+    if (mark.status != Status::Passed) return mark;
+
+    const Activity* kernel = race.last_reply.longest_kernel();
+    if (!criterion.kernel.empty() && kernel != nullptr && plain_kernel_name(*kernel) != criterion.kernel) {
+        return Mark::failed("fast enough, but the kernel is called " + plain_kernel_name(*kernel), {{"kernel name", "The task asks for a kernel named " + criterion.kernel + ". Rename it."}});
+    }
+    if (criterion.serial_threshold > 0) {
+        const double ratio = serial_ms(session, criterion.workload) / evidence.call_ms;
+        mark.summary += format(". The whole call has %.0fx the serial speed; needs %gx", ratio, criterion.serial_threshold);
+        if (ratio < criterion.serial_threshold) mark.status = Status::Failed;
+    }
+    return mark;
+}

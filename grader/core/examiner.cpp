@@ -1,0 +1,30 @@
+#include "grader/core/examiner.hpp"
+
+#include "grader/core/harness.hpp"
+
+Case Examiner::fresh(Case input) {
+    constexpr std::uint64_t SHORT_ENOUGH_TO_TYPE = 1000000000;
+    input.seed = random_.next() % SHORT_ENOUGH_TO_TYPE;
+    return input;
+}
+
+Reply Examiner::call(const Job& job, const CallOptions& options) {
+    Reply reply = worker.call(job, options);
+    if (context_ms == 0) context_ms = reply.summary.host_ms[Context];
+    if (on_gpu) return reply;
+    if (reply.ending) check_emulator_limit(reply.printed);
+    if (!options.suppress_launches) collect_faults(reply.printed, memory_faults, warnings);
+    return reply;
+}
+
+Trial Examiner::run(const Case& input, const CallOptions& options) {
+    return run(input, exercise.make_job(input), options);
+}
+
+Trial Examiner::run(const Case& input, Job job, const CallOptions& options) {
+    Trial trial{input, std::move(job), {}, {}, {}};
+    trial.reply = call(trial.job, options);
+    trial.expected = exercise.reference(trial.job);
+    trial.difference = exercise.compare(trial.expected, trial.reply.output, rubric.tolerance);
+    return trial;
+}

@@ -1,0 +1,45 @@
+// Runs cases through one student's worker and holds the results against the reference.
+#pragma once
+
+#include "grader/core/rubric.hpp"
+#include "grader/core/worker.hpp"
+
+struct Trial {
+    Case input;
+    Job job;
+    Array expected;
+    Reply reply;
+    Difference difference;
+
+    bool passed() const { return reply.returned() && difference.acceptable && reply.summary.input_changed == 0; }
+};
+
+class Examiner {
+public:
+    Examiner(const ExerciseRubric& exercise_rubric, Worker student, bool gpu, std::uint64_t seed)
+        : rubric(exercise_rubric), exercise(*rubric.exercise), on_gpu(gpu), worker(std::move(student)), random_(seed) {}
+
+    // The same case with an input that the worker has never seen.
+    Case fresh(Case input);
+
+    Trial run(const Case& input, const CallOptions& options = {});
+    Trial run(const Case& input, Job job, const CallOptions& options = {});
+    bool passes(const Case& input) { return run(fresh(input)).passed(); }
+    Reply call(const Job& job, const CallOptions& options = {});
+
+    const ExerciseRubric& rubric;
+    const Exercise& exercise;
+    const bool on_gpu;
+    Worker worker;
+
+    double context_ms = 0;          // what the first call paid for the context
+    Hints memory_faults;            // that any checker has reported so far
+    Lines warnings;                 // undefined behaviour that a GPU would let pass
+    std::optional<Trial> exhibit;   // a larger case on which a diagnosis saw its pattern
+
+private:
+    Random random_;
+};
+
+// Boils down what the emulator, ASan, UBSan and compute-sanitizer printed. Adds only what is new.
+void collect_faults(const std::string& output, Hints& faults, Lines& warnings);

@@ -1,0 +1,39 @@
+#include "grader/core/machine.hpp"
+
+#include <chrono>
+#include <map>
+#include <thread>
+
+#include "grader/core/process.hpp"
+
+namespace {
+
+constexpr Limits PROBE_LIMITS{120};
+
+std::string ask_driver(const Card& card, const std::string& query) {
+    const Finished answer = run_command({"nvidia-smi", "--id=" + card.bus_id, query, "--format=csv,noheader,nounits"}, PROBE_LIMITS);
+    return answer.ending.succeeded() ? trim(answer.output) : "";
+}
+
+}  // namespace
+
+Card probe_card(const std::string& probe_program) {
+    const Finished probe = run_command({probe_program, "--facts"}, PROBE_LIMITS);
+    if (!probe.ending.succeeded()) {
+        throw MachineFault(probe.ending.kind == Ending::Exited ? trim(probe.output) : "The GPU probe " + probe.ending.describe(PROBE_LIMITS));
+    }
+    std::map<std::string, std::string> facts;
+    for (const std::string& line : split_lines(probe.output)) facts[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
+    return {facts["name"], facts["bus_id"], std::stod(facts["copy_gb_per_s"]), std::stod(facts["l2_bytes"])};
+}
+
+bool others_hold(const Card& card) {
+    return !ask_driver(card, "--query-compute-apps=pid").empty();
+}
+
+bool others_keep_busy(const Card& card) {
+    // The driver averages over up to a second, which must hold none of our own work.
+    constexpr double BUSY_PERCENT = 10;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1200));
+    return parse_number(ask_driver(card, "--query-gpu=utilization.gpu")).value_or(0) >= BUSY_PERCENT;
+}

@@ -1,0 +1,20 @@
+// The card that grading runs on.
+#pragma once
+
+#include "grader/core/exercise.hpp"
+
+struct Card {
+    std::string name, bus_id;
+    double copy_gb_per_s = 0;  // counting bytes read and bytes written
+    double l2_bytes = 0;
+
+    // The time that a plain copy takes to move a job's input and output. No kernel is much faster.
+    double floor_ms(const Job& job) const { return static_cast<double>(job.input.bytes.size() + job.output.bytes()) / copy_gb_per_s * 1e-6; }
+};
+
+// Runs a kernel of ours. Throws MachineFault, with cause and cure, when the GPU cannot be used.
+Card probe_card(const std::string& probe_program);
+
+// Both are to be asked while this process has no worker alive.
+bool others_hold(const Card& card);
+bool others_keep_busy(const Card& card);

@@ -1,0 +1,234 @@
+#include "grader/core/process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <mutex>
+#include <set>
+#include <system_error>
+#include <utility>
+
+namespace {
+
+constexpr int POLL_MS = 20;
+constexpr double MEMORY_CHECK_MS = 200;
+constexpr double BYTES_PER_MB = 1 << 20;
+constexpr rlim_t LARGEST_FILE = rlim_t{1} << 30;
+constexpr int SOCKET_BUFFER_BYTES = 4 << 20;
+
+std::mutex children_mutex;
+std::set<pid_t> children;  // those that a Process owns; any other child is an orphan of theirs
+
+struct ProcessInfo {
+    pid_t pid;
+    double resident_bytes;
+};
+
+// Every process on the machine, by parent.
+std::multimap<pid_t, ProcessInfo> process_tree() {
+    constexpr std::size_t PARENT = 1, RESIDENT_PAGES = 21;  // fields of /proc/PID/stat after the name
+    std::multimap<pid_t, ProcessInfo> tree;
+    for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+        const std::optional<double> pid = parse_number(entry.path().filename());
+        std::string stat;
+        if (!pid || !std::getline(std::ifstream(entry.path() / "stat"), stat, '\0')) continue;
+        const Lines fields = split(stat.substr(stat.rfind(')') + 1));
+        if (fields.size() <= RESIDENT_PAGES) continue;
+        tree.insert({std::stoi(fields[PARENT]), {static_cast<pid_t>(*pid), std::stod(fields[RESIDENT_PAGES]) * getpagesize()}});
+    }
+    return tree;
+}
+
+double resident_bytes(const std::multimap<pid_t, ProcessInfo>& tree, const ProcessInfo& root) {
+    double bytes = root.resident_bytes;
+    for (auto [child, end] = tree.equal_range(root.pid); child != end; ++child) bytes += resident_bytes(tree, child->second);
+    return bytes;
+}
+
+// This process adopts orphans, so even one that left its process group is found.
+void end_orphans() {
+    const std::lock_guard lock(children_mutex);
+    for (bool found = true; found;) {
+        found = false;
+        const auto tree = process_tree();
+        for (auto [child, end] = tree.equal_range(getpid()); child != end; ++child) {
+            if (children.count(child->second.pid) > 0) continue;
+            kill(child->second.pid, SIGKILL);
+            waitpid(child->second.pid, nullptr, 0);
+            found = true;
+        }
+    }
+}
+
+[[noreturn]] void become(char* const* argv, int socket, int output) {
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    const rlimit no_core{0, 0}, file_size{LARGEST_FILE, LARGEST_FILE};
+    setrlimit(RLIMIT_CORE, &no_core);
+    setrlimit(RLIMIT_FSIZE, &file_size);
+    dup2(socket, STDIN_FILENO);
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    execvp(argv[0], argv);
+    dprintf(STDERR_FILENO, "cannot run %s: %s\n", argv[0], std::strerror(errno));
+    _exit(127);
+}
+
+void require(bool succeeded, const char* action) {
+    if (!succeeded) throw std::system_error(errno, std::generic_category(), action);
+}
+
+}  // namespace
+
+std::string Ending::describe(const Limits& limits) const {
+    switch (kind) {
+    case Exited:
+        return format("ended the program with exit code %d", code);
+    case Signalled:
+        return format("crashed (%s)", strsignal(code));
+    case OutOfTime:
+        return format("was stopped at the time limit of %g s", limits.seconds);
+    case OutOfMemory:
+        return format("was stopped at the memory limit of %g MB", limits.memory_mb);
+    default:
+        return format("was stopped at the output limit of %g MB", limits.output_mb);
+    }
+}
+
+Process::Process(const Lines& command, const Limits& limits) : limits_(limits) {
+    std::vector<char*> argv;
+    argv.reserve(command.size() + 1);
+    for (const std::string& word : command) argv.push_back(const_cast<char*>(word.c_str()));
+    argv.push_back(nullptr);
+
+    int sockets[2], pipe[2];
+    require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0, "cannot make a socket");
+    require(pipe2(pipe, O_CLOEXEC) == 0, "cannot make a pipe");
+    for (const int end : sockets) setsockopt(end, SOL_SOCKET, SO_SNDBUF, &SOCKET_BUFFER_BYTES, sizeof(int));
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+    const std::lock_guard lock(children_mutex);
+    pid_ = fork();
+    require(pid_ >= 0, "cannot start a process");
+    if (pid_ == 0) become(argv.data(), sockets[1], pipe[1]);
+    children.insert(pid_);
+    close(sockets[1]);
+    close(pipe[1]);
+    socket_ = sockets[0];
+    output_pipe_ = pipe[0];
+    fcntl(output_pipe_, F_SETFL, O_NONBLOCK);
+}
+
+Process::~Process() {
+    if (!ending_) stop({Ending::Signalled, SIGKILL});
+    close(socket_);
+    close(output_pipe_);
+}
+
+void Process::stop(Ending ending) {
+    ending_ = ending;
+    kill(-pid_, SIGKILL);
+    kill(pid_, SIGKILL);
+    waitpid(pid_, nullptr, 0);
+    {
+        const std::lock_guard lock(children_mutex);
+        children.erase(pid_);
+    }
+    end_orphans();
+    read_output();
+}
+
+void Process::read_output() {
+    char buffer[1 << 16];
+    ssize_t got = 0;
+    while (static_cast<double>(output_.size()) <= limits_.output_mb * BYTES_PER_MB && (got = read(output_pipe_, buffer, sizeof buffer)) > 0) {
+        output_.append(buffer, got);
+    }
+}
+
+void Process::enforce_limits() {
+    siginfo_t info{};
+    waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT);
+    if (info.si_pid == pid_) return stop({info.si_code == CLD_EXITED ? Ending::Exited : Ending::Signalled, info.si_status});
+    if (static_cast<double>(output_.size()) > limits_.output_mb * BYTES_PER_MB) return stop({Ending::TooMuchOutput});
+    if (clock_.elapsed_ms() > limits_.seconds * 1000) return stop({Ending::OutOfTime});
+    if (since_memory_check_.elapsed_ms() < MEMORY_CHECK_MS) return;
+
+    const auto tree = process_tree();
+    since_memory_check_ = {};
+    for (auto [child, end] = tree.equal_range(getpid()); child != end; ++child) {
+        if (child->second.pid == pid_ && resident_bytes(tree, child->second) > limits_.memory_mb * BYTES_PER_MB) return stop({Ending::OutOfMemory});
+    }
+}
+
+// Returns true when the socket is ready for `events`, and false when the child is gone. No events: only the latter.
+bool Process::wait_for(short events) {
+    for (int output = output_pipe_; !ending_;) {
+        pollfd watched[] = {{events == 0 ? -1 : socket_, events, 0}, {output, POLLIN, 0}};
+        poll(watched, 2, output < 0 ? 1 : POLL_MS);
+        if (watched[1].revents == POLLHUP) output = -1;
+        read_output();
+        if (watched[0].revents != 0 && clock_.elapsed_ms() <= limits_.seconds * 1000) return true;
+        enforce_limits();
+    }
+    return false;
+}
+
+bool Process::send(const void* data, std::size_t bytes) {
+    for (const char* next = static_cast<const char*>(data); bytes > 0;) {
+        if (!wait_for(POLLOUT)) return false;
+        const ssize_t sent = ::send(socket_, next, bytes, MSG_DONTWAIT | MSG_NOSIGNAL);
+        if (sent < 0 && errno == EAGAIN) continue;
+        if (sent < 0) return wait_for(0);
+        next += sent;
+        bytes -= sent;
+    }
+    return true;
+}
+
+bool Process::receive(void* data, std::size_t bytes) {
+    for (char* next = static_cast<char*>(data); bytes > 0;) {
+        if (!wait_for(POLLIN)) return false;
+        const ssize_t got = recv(socket_, next, bytes, MSG_DONTWAIT);
+        if (got <= 0) return wait_for(0);
+        next += got;
+        bytes -= got;
+    }
+    return true;
+}
+
+Ending Process::finish() {
+    shutdown(socket_, SHUT_RDWR);
+    wait_for(0);
+    return ending_.value_or(Ending{});
+}
+
+std::string Process::take_output() {
+    read_output();
+    return std::exchange(output_, {});
+}
+
+Finished run_command(const Lines& command, const Limits& limits) {
+    Process process(command, limits);
+    const Ending ending = process.finish();
+    return {ending, process.take_output()};
+}
+
+ScratchFolder::ScratchFolder() : path_(std::filesystem::temp_directory_path() / "cuda-lab-XXXXXX") {
+    require(mkdtemp(path_.data()) != nullptr, "cannot make a temporary folder");
+}
+
+ScratchFolder::~ScratchFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+}

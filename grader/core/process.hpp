@@ -1,0 +1,83 @@
+// A child process under limits of time, memory and output, which leaves nothing behind.
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+
+#include "grader/core/text.hpp"
+#include "starter/common/stopwatch.hpp"
+
+struct Limits {
+    double seconds = 600;
+    double memory_mb = 16384;  // resident, over the child and all that it starts
+    double output_mb = 64;
+};
+
+struct Ending {
+    enum Kind { Exited, Signalled, OutOfTime, OutOfMemory, TooMuchOutput } kind = Exited;
+    int code = 0;  // the exit code or the signal
+
+    bool succeeded() const { return kind == Exited && code == 0; }
+
+    // Completes "it ...": "was stopped at the time limit of 20 s".
+    std::string describe(const Limits& limits) const;
+};
+
+// The child's standard input is a socket, which carries data both ways. Its other output is collected.
+class Process {
+public:
+    Process(const Lines& command, const Limits& limits);
+    Process(const Process&) = delete;
+    Process& operator=(const Process&) = delete;
+    ~Process();
+
+    // Starts the time limit afresh.
+    void restart_clock() { clock_ = {}; }
+
+    // Both return false when the child has ended or was stopped.
+    bool send(const void* data, std::size_t bytes);
+    bool receive(void* data, std::size_t bytes);
+
+    // Hangs up, and waits for the end.
+    Ending finish();
+
+    // What was printed since the last call.
+    std::string take_output();
+
+private:
+    bool wait_for(short events);
+    void read_output();
+    void enforce_limits();
+    void stop(Ending ending);
+
+    Limits limits_;
+    pid_t pid_ = -1;
+    int socket_ = -1;
+    int output_pipe_ = -1;
+    std::string output_;
+    Stopwatch clock_, since_memory_check_;
+    std::optional<Ending> ending_;
+};
+
+struct Finished {
+    Ending ending;
+    std::string output;
+};
+Finished run_command(const Lines& command, const Limits& limits = {});
+
+// A temporary folder that is removed with its owner.
+class ScratchFolder {
+public:
+    ScratchFolder();
+    ScratchFolder(const ScratchFolder&) = delete;
+    ScratchFolder& operator=(const ScratchFolder&) = delete;
+    ~ScratchFolder();
+
+    const std::string& path() const { return path_; }
+    std::string operator/(const std::string& name) const { return path_ + "/" + name; }
+
+private:
+    std::string path_;
+};

@@ -1,0 +1,129 @@
+#include "grader/core/worker.hpp"
+
+#include <algorithm>
+#include <csignal>
+
+namespace {
+
+// The student's code shares the worker's memory, so nothing that it sends is trusted to be well formed.
+template <typename List>
+bool receive_list(Process& process, List& list, std::size_t most_items = MAX_LIST_ITEMS) {
+    std::uint64_t count = 0;
+    if (!process.receive(&count, sizeof count) || count > most_items) return false;
+    list.resize(count);
+    return process.receive(list.data(), count * sizeof list[0]);
+}
+
+template <std::size_t N>
+void terminate(char (&text)[N]) {
+    text[N - 1] = 0;
+}
+
+}  // namespace
+
+double Reply::busy_ms(std::initializer_list<Step> steps) const {
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> intervals;
+    for (const Activity& activity : activities) {
+        if (std::find(steps.begin(), steps.end(), activity.step) != steps.end()) intervals.emplace_back(activity.start_ns, activity.end_ns);
+    }
+    std::sort(intervals.begin(), intervals.end());
+    std::uint64_t total = 0, covered = 0;
+    for (const auto& [start, end] : intervals) {
+        if (end > std::max(start, covered)) total += end - std::max(start, covered);
+        covered = std::max(covered, end);
+    }
+    return static_cast<double>(total) * 1e-6;
+}
+
+std::uint64_t Reply::bytes_moved(Step step) const {
+    std::uint64_t bytes = 0;
+    for (const Activity& activity : activities) bytes += activity.step == step ? activity.bytes : 0;
+    return bytes;
+}
+
+std::size_t Reply::kernel_count() const {
+    return std::count_if(activities.begin(), activities.end(), [](const Activity& activity) { return activity.step == Kernel; });
+}
+
+const Activity* Reply::longest_kernel() const {
+    const Activity* longest = nullptr;
+    for (const Activity& activity : activities) {
+        if (activity.step == Kernel && (longest == nullptr || activity.end_ns - activity.start_ns > longest->end_ns - longest->start_ns)) longest = &activity;
+    }
+    return longest;
+}
+
+std::string plain_kernel_name(const Activity& kernel) {
+    const std::string name = replace_all(excerpt(kernel.name, 1), "(anonymous namespace)", "");
+    const Lines words = split(name.substr(0, name.find_first_of("<(")), " :");
+    return words.empty() ? "" : words.back();
+}
+
+bool Worker::exchange(const Job& job, const CallOptions& options, Reply& reply) {
+    Process& process = *process_;
+    const Request request{job.input.shape, job.output, job.arguments, options};
+    return process.send(&request, sizeof request) &&
+           (options.reuse_input || process.send(job.input.bytes.data(), job.input.bytes.size())) &&
+           receive_list(process, reply.output.bytes, job.output.bytes()) &&
+           process.receive(&reply.summary, sizeof reply.summary) && receive_list(process, reply.activities) &&
+           receive_list(process, reply.refused_launches) && receive_list(process, reply.reported_times) &&
+           receive_list(process, reply.message);
+}
+
+Reply Worker::call(const Job& job, const CallOptions& options) {
+    if (!process_) process_ = std::make_unique<Process>(command_, limits_);
+    process_->restart_clock();
+    Reply reply;
+    if (!exchange(job, options, reply)) {
+        reply = {};
+        reply.ending = process_->finish();
+        constexpr int SIGNAL_BASE = 128;  // how a sandbox passes on a signal
+        if (reply.ending->kind == Ending::Exited && reply.ending->code > SIGNAL_BASE && reply.ending->code < SIGNAL_BASE + SIGRTMIN) {
+            reply.ending = {Ending::Signalled, reply.ending->code - SIGNAL_BASE};
+        }
+    }
+    reply.output.shape = job.output;
+    if (options.want_output) reply.output.bytes.resize(job.output.bytes(), HOST_POISON);
+    for (Activity& activity : reply.activities) terminate(activity.name);
+    for (Launch& launch : reply.refused_launches) terminate(launch.error);
+    for (ReportedTime& time : reply.reported_times) terminate(time.step);
+    reply.printed = process_->take_output();
+
+    if (reply.summary.machine_is_to_blame != 0) throw MachineFault(excerpt(reply.message, 4));
+    // A kernel's fault spoils the context for good. A failure that the grader asked for does not.
+    const bool spoiled = reply.summary.outcome > Outcome::NotWritten && reply.summary.failure_injected == 0;
+    if (reply.ending) {
+        reset();
+    } else if (spoiled) {
+        reply.printed += finish().output;
+    }
+    return reply;
+}
+
+Finished Worker::finish() {
+    if (!process_) return {};
+    process_->restart_clock();
+    const Ending ending = process_->finish();
+    Finished finished{ending, process_->take_output()};
+    reset();
+    return finished;
+}
+
+std::string Worker::explain(const Reply& reply, const std::string& function) const {
+    if (reply.ending) {
+        const char* advice[] = {" It must return, not exit.", "", " Look for a loop that never ends, or a thread that does far too much.",
+                                " Look for allocations in a loop.", " Remove the prints from your loops."};
+        return function + " " + reply.ending->describe(limits_) + "." + advice[reply.ending->kind];
+    }
+    const std::string message = excerpt(reply.message, 6);
+    switch (reply.summary.outcome) {
+    case Outcome::Returned:
+        return function + " changed the size of `dest`. It arrives at the right size; only fill it.";
+    case Outcome::NotWritten:
+        return message;
+    case Outcome::LeftCudaError:
+        return function + " returned, but left this error on the device: " + message;
+    default:
+        return function + " threw: " + message;
+    }
+}

@@ -1,0 +1,192 @@
+// The grader. `make grade` and `make replay` run it from the lab's top folder.
+//
+//   grader HARNESS [--submission PATH] [--exercise NAMES] [--only CRITERIA] [--case CASE] [--seed N]
+//          [--rubric FILE] [--out FOLDER] [--sandbox] [--hide PATH]...
+//
+// Exit code: 0 when grading worked, whatever the marks; 2 for a wrong argument or rubric; 3 for "not graded".
+#include <doctest/doctest.h>
+#include <getopt.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <random>
+
+#include "grader/grade.hpp"
+#include "starter/common/files.hpp"
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr int WRONG_INPUT = 2, NOT_GRADED = 3;
+
+struct Options {
+    std::string harness;
+    std::map<std::string, std::string> values = {{"submission", "starter"}, {"rubric", "grader/rubric.ini"}, {"out", "build/grade"}};
+    Lines hidden;
+    bool sandbox = false;
+
+    std::string operator[](const std::string& name) const { return values.count(name) > 0 ? values.at(name) : ""; }
+};
+
+// An empty value means the default, so that the Makefile can pass its variables as they are.
+Options read_options(int argc, char** argv) {
+    std::vector<option> known = {{"sandbox", no_argument, nullptr, 0}};
+    for (const char* name : {"submission", "exercise", "only", "case", "seed", "rubric", "out", "hide"}) known.push_back({name, required_argument, nullptr, 0});
+    known.push_back({});
+    Options options;
+    for (int index = 0, status = 0; (status = getopt_long(argc, argv, "", known.data(), &index)) != -1;) {
+        if (status != 0) throw std::invalid_argument("run the grader through `make grade`");
+        const std::string name = known[index].name;
+        if (name == "sandbox") {
+            options.sandbox = true;
+        } else if (name == "hide") {
+            options.hidden.emplace_back(optarg);
+        } else if (*optarg != 0) {
+            options.values[name] = optarg;
+        }
+    }
+    if (optind + 1 != argc) throw std::invalid_argument("run the grader through `make grade`");
+    options.harness = argv[optind];
+    return options;
+}
+
+std::uint64_t choose_seed(const std::string& text) {
+    if (text.empty()) return std::random_device()() % 1000000;
+    if (text.size() > 15 || text.find_first_not_of("0123456789") != std::string::npos) {
+        throw std::invalid_argument("SEED must be a whole number of at most 15 digits, not '" + text + "'");
+    }
+    return std::stoull(text);
+}
+
+std::vector<const ExerciseRubric*> choose_exercises(const Options& options, const Rubric& rubric, const Submission& submission) {
+    std::vector<const ExerciseRubric*> chosen;
+    for (const std::string& name : split(options["exercise"], " ,")) chosen.push_back(&rubric.of(name));
+    if (chosen.empty()) chosen = submission.exercises_in(rubric);
+    Lines criteria;
+    for (const ExerciseRubric* exercise : chosen) {
+        for (const Criterion& criterion : exercise->criteria) criteria.push_back(criterion.name);
+    }
+    for (const std::string& name : split(options["only"], " ,")) {
+        if (!is_listed(criteria, name)) throw std::invalid_argument("there is no criterion '" + name + "'. Choose from: " + join(criteria, ", "));
+    }
+    return chosen;
+}
+
+std::optional<Case> choose_replay(const Options& options, const std::vector<const ExerciseRubric*>& chosen) {
+    if (options["case"].empty()) return std::nullopt;
+    const Case input = Case::parse(options["case"]);
+    if (chosen.size() != 1) throw std::invalid_argument("a case belongs to one exercise. Add EXERCISE=name.");
+    const Lines& patterns = chosen[0]->exercise->facts.patterns;
+    if (!is_listed(patterns, input.pattern)) throw std::invalid_argument("there is no pattern '" + input.pattern + "'. Choose from: " + join(patterns, ", "));
+    return input;
+}
+
+std::optional<Card> inspect_machine(const Options& options, Harness& harness, Rubric& rubric, Grading& grading) {
+    if (options.sandbox) harness.use_sandbox(options.hidden);
+    if (!harness.on_gpu()) {
+        grading.notes.push_back("Speed is never scored here. For a GPU, run on the cluster:\n    " + harness.srun() + " make grade");
+        return std::nullopt;
+    }
+    const Card card = probe_card(harness.probe());
+    if (options.sandbox) harness.check_gpu_in_sandbox();
+    grading.card = card.name;
+    if (!apply_calibration(rubric, calibration_path(card.name)).empty()) {
+        grading.notes.emplace_back("This card has no calibration for these thresholds, so the rubric's defaults apply (instructors: make calibrate).");
+    }
+    return card;
+}
+
+void print(const std::string& text) {
+    std::fputs(text.c_str(), stdout);
+    std::fflush(stdout);
+}
+
+// What the doctest case below grades. doctest enters it once for each criterion.
+struct Plan {
+    std::vector<const ExerciseRubric*> exercises;
+    std::function<const ExerciseResult&(std::size_t)> result_of;
+};
+const Plan* plan = nullptr;
+
+// The verdicts also go to junit.xml, for tools that read that.
+void run_doctest(const Plan& grading_plan, const std::string& output_folder) {
+    plan = &grading_plan;
+    doctest::Context context;
+    context.setOption("reporters", "junit");
+    context.setOption("out", (output_folder + "/junit.xml").c_str());
+    context.run();
+    plan = nullptr;
+}
+
+// The last results stay, beside the new ones.
+void write_results(const Grading& grading, const std::string& folder) {
+    const std::string path = folder + "/results.json";
+    if (fs::exists(path) && contains(read_file(path), "\"graded\": true")) write_file(folder + "/previous-results.json", read_file(path));
+    write_file(path, results_json(grading));
+}
+
+int grade(const Options& options) {
+    const Stopwatch stopwatch;
+    Rubric rubric = read_rubric(options["rubric"]);
+    const Submission submission(options["submission"]);
+    const std::vector<const ExerciseRubric*> chosen = choose_exercises(options, rubric, submission);
+    const std::optional<Case> replay = choose_replay(options, chosen);
+    Harness harness(options.harness);
+    fs::create_directories(options["out"]);
+
+    Grading grading;
+    grading.seed = choose_seed(options["seed"]);
+    std::string replay_arguments = harness.on_gpu() ? "" : " BACKEND=cpu";
+    if (options["submission"] != "starter" && options.hidden.empty()) replay_arguments += " SUBMISSION=" + shell_quote(options["submission"]);
+    Setting setting{rubric, harness, std::nullopt, grading.seed, options["out"], replay_arguments};
+    try {
+        setting.card = inspect_machine(options, harness, rubric, grading);
+    } catch (const MachineFault& fault) {
+        grading.fault = fault.what();
+    }
+    if (!replay || !grading.fault.empty()) print(report_heading(grading));
+
+    const auto result_of = [&](std::size_t index) -> const ExerciseResult& {
+        if (index == grading.exercises.size()) {
+            grading.exercises.push_back(grade_exercise(setting, *chosen[index], submission, split(options["only"], " ,"), replay));
+            print(report_exercise(grading.exercises.back()));
+        }
+        return grading.exercises[index];
+    };
+    if (grading.fault.empty()) run_doctest({chosen, result_of}, options["out"]);
+    if (grading.fault.empty() && grading.exercises.size() != chosen.size()) {
+        grading.fault = "The grader stopped early; junit.xml says why.";
+        print(report_heading(grading));
+    }
+    if (!replay) {
+        grading.seconds = stopwatch.elapsed_ms() / 1000;
+        print(report_ending(grading));
+        write_results(grading, options["out"]);
+        print("Saved in " + options["out"] + "/results.json\n");
+    }
+    return grading.is_graded() ? 0 : NOT_GRADED;
+}
+
+}  // namespace
+
+TEST_CASE("grade") {
+    for (std::size_t index = 0; index < plan->exercises.size(); ++index) {
+        for (const auto& entry : plan->result_of(index).marks) {
+            const Mark& mark = entry.second;
+            if (mark.status == Status::NotRun) continue;
+            SUBCASE(entry.first->id.c_str()) {
+                CHECK_MESSAGE(mark.status == Status::Passed, mark.summary);
+            }
+        }
+    }
+}
+
+int main(int argc, char** argv) {
+    try {
+        return grade(read_options(argc, argv));
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "error: %s\n", error.what());
+        return WRONG_INPUT;
+    }
+}

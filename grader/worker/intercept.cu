@@ -1,0 +1,182 @@
+// Stands between the student's code and the CUDA runtime, on both back ends: the linker's --wrap sends
+// each call of NAME to __wrap_NAME. Here calls are timed and counted, fresh memory is poisoned, and on
+// request launches are dropped or a call is made to fail.
+#include <cuda_runtime.h>
+
+#include <cstdio>
+#include <map>
+#include <mutex>
+
+#include "grader/worker/observer.hpp"
+#include "starter/common/stopwatch.hpp"
+
+extern "C" cudaError_t __real_cudaFree(void*);
+extern "C" cudaError_t __real_cudaDeviceSynchronize();
+
+namespace {
+
+struct State {
+    std::recursive_mutex mutex;
+    CallOptions options;
+    Intercepted seen;
+    std::map<const char*, size_t> allocations;
+    size_t live_bytes = 0;
+    bool has_context = false;
+};
+
+// Never destroyed: students' static objects may call CUDA before main starts and after it returns.
+State& state() {
+    static auto& only = *new State;
+    return only;
+}
+
+// Runs one CUDA call. The first pays for the context, which is timed apart.
+template <typename Real>
+cudaError_t observe(Step step, Real real) {
+    std::unique_lock lock(state().mutex);
+    Summary& summary = state().seen.summary;
+    Stopwatch stopwatch;
+    if (!state().has_context) {
+        state().has_context = __real_cudaFree(nullptr) == cudaSuccess;
+        summary.host_ms[Context] += stopwatch.lap_ms();
+    }
+    lock.unlock();
+    const cudaError_t status = real();
+    if (step == NoStep) return status;
+
+    lock.lock();
+    summary.host_ms[step] += stopwatch.lap_ms();
+    const bool fails = summary.calls[step]++ == state().options.failing_call && step == state().options.failing_step;
+    if (!fails || status != cudaSuccess) return status;
+    summary.failure_injected = 1;
+    return step == Allocation ? cudaErrorMemoryAllocation : cudaErrorInvalidValue;
+}
+
+cudaError_t note_allocation(cudaError_t status, void** pointer, size_t bytes, bool may_poison = true) {
+    if (status != cudaSuccess || *pointer == nullptr) return status;
+    const std::lock_guard lock(state().mutex);
+    state().allocations[static_cast<char*>(*pointer)] = bytes;
+    state().live_bytes += bytes;
+    state().seen.summary.peak_bytes = std::max<size_t>(state().seen.summary.peak_bytes, state().live_bytes);
+#ifdef CUDA_EMULATOR
+    may_poison = false;  // it does so itself, and must not take the poison for a write
+#endif
+    if (may_poison && state().options.poison && cudaMemset(*pointer, DEVICE_POISON, bytes) == cudaSuccess) {
+        __real_cudaDeviceSynchronize();
+    }
+    return status;
+}
+
+cudaError_t note_free(cudaError_t status, void* pointer) {
+    const std::lock_guard lock(state().mutex);
+    const auto allocation = state().allocations.extract(static_cast<char*>(pointer));
+    if (allocation) state().live_bytes -= allocation.mapped();
+    return status;
+}
+
+bool on_device(const void* address) {
+    const auto after = state().allocations.upper_bound(static_cast<const char*>(address));
+    return after != state().allocations.begin() && address < std::prev(after)->first + std::prev(after)->second;
+}
+
+// Returns the step that a copy belongs to, and in an audit keeps what goes up.
+Step note_copy(const void* to, const void* from, cudaMemcpyKind kind, size_t row_bytes, size_t rows = 1, size_t pitch = 0) {
+    const std::lock_guard lock(state().mutex);
+    const bool up = kind == cudaMemcpyDefault ? on_device(to) : kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
+    if (on_device(from) || kind == cudaMemcpyDeviceToHost) return up ? DeviceCopy : Download;
+    if (!up) return NoStep;
+    for (size_t row = 0; state().options.audit && kind != cudaMemcpyDeviceToDevice && row < rows; ++row) {
+        state().seen.uploaded.append(static_cast<const char*>(from) + row * pitch, row_bytes);
+    }
+    return Upload;
+}
+
+template <typename Real>
+cudaError_t launch(dim3 grid, dim3 block, size_t shared_bytes, Real real) {
+    if (state().options.suppress_launches) return cudaSuccess;
+    const cudaError_t status = observe(Kernel, real);
+    const std::lock_guard lock(state().mutex);
+    if (status != cudaSuccess && state().seen.refused_launches.empty()) {
+        Launch refused{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes};
+        std::snprintf(refused.error, sizeof refused.error, "%s (%s)", cudaGetErrorName(status), cudaGetErrorString(status));
+        state().seen.refused_launches.push_back(refused);
+    }
+    return status;
+}
+
+}  // namespace
+
+void start_intercepting(const CallOptions& options) {
+    state().options = options;
+    state().seen = {};
+    state().seen.summary.peak_bytes = state().live_bytes;
+}
+
+Intercepted stop_intercepting() {
+    state().options = {};
+    state().seen.summary.live_bytes = state().live_bytes;
+    return state().seen;
+}
+
+std::string settle_device() {
+    if (!state().has_context) return "";
+    const cudaError_t status = __real_cudaDeviceSynchronize();
+    cudaGetLastError();
+    return status == cudaSuccess ? "" : std::string(cudaGetErrorName(status)) + " (" + cudaGetErrorString(status) + ")";
+}
+
+// REAL stands for the call that the student wrote.
+// clang-format off
+#define WRAP(name, parameters, arguments, result)                          \
+    extern "C" cudaError_t __real_##name parameters;                       \
+    extern "C" cudaError_t __wrap_##name parameters {                      \
+        const auto REAL = [&] { return __real_##name arguments; };         \
+        return result;                                                     \
+    }
+
+WRAP(cudaSetDevice, (int device), (device), observe(NoStep, REAL))
+WRAP(cudaDeviceSynchronize, (), (), observe(NoStep, REAL))
+WRAP(cudaEventCreate, (cudaEvent_t* event), (event), observe(NoStep, REAL))
+WRAP(cudaStreamCreate, (cudaStream_t* stream), (stream), observe(NoStep, REAL))
+WRAP(cudaDeviceReset, (), (), (state().allocations.clear(), state().live_bytes = 0, REAL()))
+
+WRAP(cudaMalloc, (void** p, size_t n), (p, n),
+     observe(Allocation, [&] { return note_allocation(REAL(), p, n); }))
+WRAP(cudaMallocManaged, (void** p, size_t n, unsigned flags), (p, n, flags),
+     observe(Allocation, [&] { return note_allocation(REAL(), p, n); }))
+WRAP(cudaMallocAsync, (void** p, size_t n, cudaStream_t s), (p, n, s),
+     observe(Allocation, [&] { return note_allocation(REAL(), p, n, false); }))
+WRAP(cudaMallocPitch, (void** p, size_t* pitch, size_t n, size_t rows), (p, pitch, n, rows),
+     observe(Allocation, [&] { const cudaError_t status = REAL(); return note_allocation(status, p, *pitch * rows); }))
+WRAP(cudaMallocHost, (void** p, size_t n), (p, n), observe(Allocation, REAL))
+WRAP(cudaHostAlloc, (void** p, size_t n, unsigned flags), (p, n, flags), observe(Allocation, REAL))
+WRAP(cudaHostRegister, (void* p, size_t n, unsigned flags), (p, n, flags), observe(Allocation, REAL))
+WRAP(cudaFree, (void* p), (p), note_free(observe(NoStep, REAL), p))
+WRAP(cudaFreeAsync, (void* p, cudaStream_t s), (p, s), note_free(observe(NoStep, REAL), p))
+
+WRAP(cudaMemcpy, (void* to, const void* from, size_t n, cudaMemcpyKind kind), (to, from, n, kind),
+     observe(note_copy(to, from, kind, n), REAL))
+WRAP(cudaMemcpyAsync, (void* to, const void* from, size_t n, cudaMemcpyKind kind, cudaStream_t s),
+     (to, from, n, kind, s), observe(note_copy(to, from, kind, n), REAL))
+WRAP(cudaMemcpy2D, (void* to, size_t tp, const void* from, size_t fp, size_t n, size_t rows, cudaMemcpyKind kind),
+     (to, tp, from, fp, n, rows, kind), observe(note_copy(to, from, kind, n, rows, fp), REAL))
+WRAP(cudaMemcpy2DAsync,
+     (void* to, size_t tp, const void* from, size_t fp, size_t n, size_t rows, cudaMemcpyKind kind, cudaStream_t s),
+     (to, tp, from, fp, n, rows, kind, s), observe(note_copy(to, from, kind, n, rows, fp), REAL))
+
+#define LAUNCH_PARAMETERS dim3 grid, dim3 block, void** arguments, size_t shared, cudaStream_t s
+#define LAUNCH_ARGUMENTS (kernel, grid, block, arguments, shared, s)
+#if defined(CUDA_EMULATOR) || CUDART_VERSION >= 13000
+WRAP(__cudaLaunchKernel, (cudaKernel_t kernel, LAUNCH_PARAMETERS), LAUNCH_ARGUMENTS, launch(grid, block, shared, REAL))
+#endif
+#ifndef CUDA_EMULATOR
+WRAP(cudaLaunchKernel, (const void* kernel, LAUNCH_PARAMETERS), LAUNCH_ARGUMENTS, launch(grid, block, shared, REAL))
+WRAP(cudaLaunchCooperativeKernel, (const void* kernel, LAUNCH_PARAMETERS), LAUNCH_ARGUMENTS,
+     launch(grid, block, shared, REAL))
+WRAP(cudaLaunchKernelExC, (const cudaLaunchConfig_t* config, const void* kernel, void** arguments),
+     (config, kernel, arguments), launch(config->gridDim, config->blockDim, config->dynamicSmemBytes, REAL))
+WRAP(cudaGraphLaunch, (cudaGraphExec_t graph, cudaStream_t s), (graph, s), launch(dim3(), dim3(), 0, REAL))
+WRAP(cudaMemcpyToSymbol, (const void* to, const void* from, size_t n, size_t offset, cudaMemcpyKind kind),
+     (to, from, n, offset, kind), observe(Upload, REAL))
+#endif
+// clang-format on

@@ -1,0 +1,23 @@
+// The worker's two views of a call: the CUDA calls that the host made, and what the device then did.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "grader/worker/protocol.hpp"
+
+// intercept.cu: the linker routes the student's CUDA calls through it.
+struct Intercepted {
+    Summary summary;  // the members about CUDA calls
+    std::vector<Launch> refused_launches;
+    std::string uploaded;  // in an audit
+};
+void start_intercepting(const CallOptions& options);
+Intercepted stop_intercepting();
+
+// Waits for the device, and returns the text of any error that the call left behind.
+std::string settle_device();
+
+// trace_cupti.cpp or trace_emulator.cpp. Both throw when tracing is not possible.
+void start_trace(const CallOptions& options);
+std::vector<Activity> stop_trace();

@@ -1,0 +1,48 @@
+# How sources become objects. build/VARIANT/PATH.o comes from PATH.cpp or PATH.cu.
+
+host_objects = $(patsubst %.cpp,build/host/%.o,$1)
+
+build/host/%.o: %.cpp build/host/flags build/deps/ready | build/host/site.hpp
+	@mkdir -p $(@D) && echo '  c++     $<'
+	@$(CXX) $(host_FLAGS) $(EXTRA_FLAGS) -MMD -MP -c $< -o $@
+
+# Other people's code, compiled once: speed matters little, and their warnings are not ours.
+build/host/starter/common/stb.o: EXTRA_FLAGS := -O1 -w
+build/host/grader/doctest.o build/host/grader/core/report.o: EXTRA_FLAGS := -O0
+build/host/grader/core/array.o: EXTRA_FLAGS := -O3
+build/host/emulator/%.o build/host/grader/worker/trace_emulator.o: EXTRA_FLAGS := -Iemulator/include
+
+$(TRANSLATOR): build/host/emulator/translate.o
+	@$(CXX) $^ -o $@
+
+# A file under starter/, solutions/ and so on sees the header of the exercise that its path names.
+exercise_of = $(firstword $(filter $(EXERCISES),$(subst /, ,$1)))
+cuda_includes = -I. $(addprefix -Istarter/,$(call exercise_of,$1))
+
+gpu_TOOLS := build/gpu/toolkit-works
+cpu_TOOLS := build/cpu/flags emulator/emucc $(TRANSLATOR)
+checked_TOOLS := build/checked/flags emulator/emucc $(TRANSLATOR)
+
+define cuda_rule
+build/$1/%.o: %.cu $$($1_TOOLS)
+	@mkdir -p $$(@D) && echo '  $2 $$<'
+	@$$($1_COMPILE) $$($1_WARNINGS) $$(call cuda_includes,$$<) -c $$< -o $$@
+endef
+$(eval $(call cuda_rule,gpu,nvcc   ))
+$(eval $(call cuda_rule,cpu,emulate))
+$(eval $(call cuda_rule,checked,checked))
+
+build/gpu/%.o: %.cpp build/gpu/toolkit-works build/host/flags
+	@mkdir -p $(@D) && echo '  c++     $<'
+	@$(CXX) $(host_FLAGS) $(addprefix -isystem ,$(CUDA_INCLUDES)) -MMD -MP -c $< -o $@
+
+# What a program of each variant links besides its own code.
+ADVICE := build/host/starter/common/gpu_advice.o
+gpu_RUNTIME := $(ADVICE) build/gpu/starter/common/gpu_facts.o
+cpu_RUNTIME := $(ADVICE) build/cpu/starter/common/gpu_facts.o $(call host_objects,$(wildcard emulator/src/*.cpp))
+checked_RUNTIME := $(cpu_RUNTIME) build/host/emulator/access_checks.o
+
+COMMON := $(call host_objects,$(addprefix starter/common/,files.cpp image_io.cpp netpbm.cpp exif.cpp stb.cpp))
+serial_objects = $(call host_objects,$(filter-out %/main.cpp,$(wildcard starter/$1/*.cpp)))
+
+-include $(shell find build/host build/gpu build/cpu build/checked -name '*.d' 2>/dev/null)

@@ -1,0 +1,112 @@
+# The grader, the workers that hold CUDA code, and what students do with them.
+
+EXERCISE_OBJECTS := $(call host_objects,$(filter-out %/entry.cpp,$(wildcard grader/exercises/*/*.cpp))) \
+    $(foreach exercise,$(EXERCISES),$(call serial_objects,$(exercise)))
+# Enough to run workers and compare results. The grader adds the checks and the report.
+CORE_OBJECTS := $(call host_objects,$(filter-out %/report.cpp,$(wildcard grader/core/*.cpp grader/diagnosis/*.cpp))) \
+    $(EXERCISE_OBJECTS) $(COMMON)
+CHECK_OBJECTS := $(call host_objects,$(wildcard grader/checks/*.cpp) grader/core/report.cpp grader/grade.cpp grader/doctest.cpp)
+
+build/host/bin/grader: build/host/grader/main.o $(CHECK_OBJECTS) $(CORE_OBJECTS)
+	@mkdir -p $(@D)
+	@$(CXX) $^ -o $@ -pthread
+
+build/host/bin/%: build/host/tools/%.o $(CORE_OBJECTS)
+	@mkdir -p $(@D)
+	@$(CXX) $^ -o $@ -pthread
+
+# A worker is one CUDA file linked with the harness of its exercise.
+gpu_OBSERVER := build/gpu/grader/worker/intercept.o build/gpu/grader/worker/trace_cupti.o
+cpu_OBSERVER := build/cpu/grader/worker/intercept.o build/host/grader/worker/trace_emulator.o
+checked_OBSERVER := $(cpu_OBSERVER)
+worker_libraries = -Wl,@build/$1/wrapped $(if $(filter gpu,$1),-lcupti) $($1_LIBRARIES)
+
+# The linker sends calls of NAME to every __wrap_NAME that the harness defines.
+build/%/wrapped: $$($$*_OBSERVER) $$($$*_RUNTIME)
+	@mkdir -p $(@D)
+	@nm $^ | sed -n 's/.* T __wrap_/--wrap=/p' >$@
+
+define link_worker
+@mkdir -p $(@D)
+@$($1_LINK) $< -Wl,--whole-archive $(filter %.a,$^) -Wl,--no-whole-archive -o $@ $(WORKER_LIBRARIES) $(call worker_libraries,$1)
+endef
+
+define worker_rules
+build/$2/harness/$1.a: build/host/grader/worker/main.o build/host/grader/exercises/$1/entry.o $(call serial_objects,$1) \
+		$($2_OBSERVER) $($2_RUNTIME) build/$2/wrapped
+	@mkdir -p $$(@D) && rm -f $$@
+	@ar qc $$@ $$(filter %.o,$$^)
+
+build/$2/workers/$1/yours: build/$2/starter/$1/cuda_$1.o build/$2/harness/$1.a
+	$$(call link_worker,$2)
+
+# The students' pack holds the baseline compiled.
+build/$2/workers/$1/baseline: $(or $(wildcard grader/exercises/$1/baseline.o),build/$2/grader/exercises/$1/baseline.o) build/$2/harness/$1.a
+	$$(call link_worker,$2)
+
+build/$2/workers/$1/%: build/$2/solutions/$1/%.o build/$2/harness/$1.a
+	$$(call link_worker,$2)
+endef
+$(foreach exercise,$(EXERCISES),$(foreach variant,gpu cpu checked,$(eval $(call worker_rules,$(exercise),$(variant)))))
+
+stage_workers = $(foreach exercise,$2,$(patsubst solutions/%.cu,build/$1/workers/%,$(wildcard solutions/$(exercise)/*.cu)))
+
+# How the grader builds a submission, and what the sandbox must show for that.
+gpu_VISIBLE := $(CUDA_ROOT)
+checked_VISIBLE := emulator $(TRANSLATOR)
+CXX_ROOT := $(realpath $(dir $(realpath $(shell command -v $(firstword $(CXX)))))..)
+define harness_settings
+variant = $*
+compile = $($*_COMPILE)
+link = $($*_LINK)
+libraries = $(call worker_libraries,$*)
+sanitizer = $(or $(wildcard $(CUDA_ROOT)/bin/compute-sanitizer),$(shell command -v compute-sanitizer))
+visible = starter/common build/$*/wrapped $($*_VISIBLE) $(CXX_ROOT) $(SANDBOX_PATHS)
+srun = $(SRUN)
+endef
+
+build/%/harness.ini: FORCE $$($$*_TOOLS)
+	@$(call update,$@,$(harness_settings))
+
+CHOSEN := $(or $(filter $(EXERCISES),$(subst $(comma), ,$(EXERCISE))),$(EXERCISES))
+
+.PHONY: harness-gpu harness-checked showcase-gpu showcase-cpu backend grade replay submit
+
+harness-gpu harness-checked: harness-%: build/host/bin/grader build/%/harness.ini $(foreach exercise,$(CHOSEN),build/%/harness/$(exercise).a)
+	@:
+harness-gpu: build/gpu/doctor $(CHOSEN:%=build/gpu/workers/%/baseline)
+
+showcase-gpu showcase-cpu: showcase-%: build/host/bin/showcase build/%/harness.ini $$(call stage_workers,$$*,$(CHOSEN)) \
+		$(foreach exercise,$(CHOSEN),build/%/harness/$(exercise).a)
+	@:
+
+# Prints gpu when one can be used, and else cpu, after saying why.
+backend:
+ifneq ($(BACKEND),)
+	@echo $(BACKEND)
+else ifeq ($(NVCC_PATH),)
+	@echo 'There is no nvcc here, so the emulator runs the CUDA code.' >&2; echo cpu
+else
+	@if ! nvidia-smi -L 2>/dev/null | grep -q GPU; then echo 'There is no GPU here, so the emulator runs the CUDA code.' >&2; echo cpu; \
+	elif $(MAKE) -s build/gpu/doctor >&2 && build/gpu/doctor --launch >&2; then echo gpu; \
+	else echo 'So the emulator runs the CUDA code.' >&2; echo cpu; fi
+endif
+
+define run_grader
++@variant=$$($(MAKE) -s backend | sed s/cpu/checked/) && \
+{ $(MAKE) -s harness-$$variant || { echo 'NOT GRADED: the grader itself could not be built on this machine.' >&2; exit 3; }; } && \
+build/host/bin/grader build/$$variant --submission "$$SUBMISSION" --exercise "$$EXERCISE" --only "$$ONLY" \
+    --seed "$$SEED" --rubric "$$RUBRIC" --out "$$OUT" $1
+endef
+
+grade: ## Mark starter/, or SUBMISSION=folder-or-file. Takes EXERCISE=, ONLY=criterion, SEED=, RUBRIC=, OUT=
+	$(call run_grader)
+
+replay: ## Run one CASE= from a report again, for EXERCISE=
+	@[ -n "$$CASE" ] || { echo 'Copy the whole `make replay` line from a report; it has a CASE=.' >&2; exit 2; }
+	$(call run_grader,--case "$$CASE")
+
+submit: ## Check your files, and pack them into submission.tar.gz
+	+@bash tools/submit.sh $(STUDENT_FILES)
+
+STUDENT_FILES = starter/answers.md $(foreach exercise,$(EXERCISES),$(addprefix starter/$(exercise)/,cuda_$(exercise).cu $($(exercise)_EXTRA_FILES)))

@@ -1,0 +1,50 @@
+# What only the instructor's copy has: handing out, class grading, calibration and the benchmark.
+
+.PHONY: dist gradescope grade-class calibrate bench
+
+# The baselines that go into the pack must run on every card that a student may meet.
+build/gpu/dist/%.o: grader/exercises/%/baseline.cu build/gpu/grader/exercises/%/baseline.o
+	@mkdir -p $(@D) && echo '  nvcc    $< (for the pack)'
+	@$(gpu_BASE) $$($(ARCH_SCRIPT) --portable 2>/dev/null) -Istarter/$* -c $< -o $@
+
+dist: build/deps/ready $(if $(NVCC_PATH),$(CHOSEN:%=build/gpu/dist/%.o)) ## Write build/cuda-lab.tar.gz for students. EXERCISE="a b" chooses what goes in
+	@bash tools/dist.sh '$(EXERCISES)' "$$EXERCISE" '$(if $(NVCC_PATH),$(ARCH_FLAGS))' '$(CARD)' '$(CARD_ARCH)' '$(TEACHING_FOLDER)'
+
+gradescope: build/deps/ready ## Write build/autograder.zip. BACKEND=cpu makes it use the emulator
+	@bash tools/gradescope/pack.sh '$(or $(BACKEND),gpu)' '$(EXERCISES)' "$$EXERCISE"
+
+# The emulator is used only when asked for: without BACKEND=cpu, a missing GPU is a fault of the machine.
+CLASS_VARIANT := $(if $(filter cpu,$(BACKEND)),checked,gpu)
+CLASS_FILES = $(foreach exercise,$(EXERCISES),$(addprefix --file=$(exercise):,cuda_$(exercise).cu $($(exercise)_EXTRA_FILES)))
+
+grade-class: ## Grade SUBMISSIONS=zip-or-folder into OUT=folder. Takes SLURM=1, ROSTER=, ITEM=, SANDBOX=off, JOBS=
+	@[ -n "$$SUBMISSIONS" ] && [ -n "$$OUT" ] || { echo 'usage: make grade-class SUBMISSIONS=<zip or folder> OUT=<folder>' >&2; exit 2; }
+	+@$(MAKE) -s harness-$(CLASS_VARIANT)
+	@python3 -B -m grader.classroom --harness=build/$(CLASS_VARIANT) --submissions="$$SUBMISSIONS" --out="$$OUT" \
+	    --exercise="$$EXERCISE" --rubric="$$RUBRIC" --seed="$$SEED" --roster="$$ROSTER" --item="$$ITEM" $(CLASS_FILES) \
+	    --jobs='$(or $(JOBS),$(if $(filter 1,$(SLURM)),$(SLURM_THROTTLE),1))' $(if $(filter off,$(SANDBOX)),--no-sandbox) \
+	    $(if $(filter 1,$(SLURM)),--sbatch='$(wordlist 2,99,$(SRUN)) $(SBATCH_OPTIONS)')
+
+calibrate: build/host/bin/calibrate harness-gpu $(call stage_workers,gpu,$(EXERCISES)) ## Measure the solutions on this card, and write thresholds for it
+	@build/host/bin/calibrate "$$RUBRIC"
+calibrate: $(EXERCISES:%=build/gpu/workers/%/baseline)
+
+# Only the peers need NPP and cuFFT.
+BENCHED := $(filter $(CHOSEN),$(patsubst bench/%/,%,$(wildcard bench/*/)))
+PEERS := $(foreach exercise,$(BENCHED),$(patsubst bench/$(exercise)/%.cu,build/gpu/workers/$(exercise)/peer-%,$(wildcard bench/$(exercise)/*.cu)))
+$(filter %npp,$(PEERS)): WORKER_LIBRARIES := -lnppif -lnppc
+$(filter %fft,$(PEERS)): WORKER_LIBRARIES := -lcufft
+
+define peer_rule
+build/gpu/workers/$1/peer-%: build/gpu/bench/$1/%.o build/gpu/harness/$1.a
+	$$(call link_worker,gpu)
+endef
+$(foreach exercise,$(BENCHED),$(eval $(call peer_rule,$(exercise))))
+
+build/host/bin/bench: build/host/bench/main.o $(CORE_OBJECTS)
+	@mkdir -p $(@D)
+	@$(CXX) $^ -o $@ -pthread
+
+BENCH_PARTS := build/host/bin/bench build/gpu/harness.ini build/gpu/doctor $(call stage_workers,gpu,$(BENCHED)) $(PEERS)
+bench: $(BENCH_PARTS) ## Time every stage beside NPP, cuFFT and a copy. Takes EXERCISE= and SIZE=
+	@build/host/bin/bench "$$EXERCISE" "$$SIZE"

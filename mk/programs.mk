@@ -1,0 +1,41 @@
+# The programs that students run. ./NAME is a link to build/gpu/bin/NAME or build/cpu/bin/NAME.
+
+# With nvcc the build is for the GPU even when none is in sight, because students compile on a head node.
+PROGRAM_BACKEND := $(or $(BACKEND),$(if $(NVCC_PATH),gpu,cpu))
+
+.PHONY: all doctor $(PROGRAMS)
+
+all: $(PROGRAMS) ## Build the programs (the default)
+ifeq ($(BACKEND)$(NVCC_PATH),)
+	@echo 'There is no nvcc here, so these programs use the emulator. For a GPU: module load cuda; $(SRUN) make'
+endif
+
+define program_rule
+build/$2/bin/$($1_PROGRAM): build/$2/starter/$1/cuda_$1.o build/host/starter/$1/main.o $(call serial_objects,$1) \
+		build/host/starter/common/command_line.o $(COMMON) $($2_RUNTIME)
+	@mkdir -p $$(@D)
+	@$($2_LINK) $$^ -o $$@ $($2_LIBRARIES)
+endef
+$(foreach exercise,$(EXERCISES),$(foreach variant,gpu cpu,$(eval $(call program_rule,$(exercise),$(variant)))))
+
+$(PROGRAMS): %: build/$(PROGRAM_BACKEND)/bin/%
+	@if [[ $(PROGRAM_BACKEND) == cpu && -e $@ && $$(readlink $@) != $< ]]; then \
+	    echo "./$@ stays the GPU's build. The emulator's is $<"; \
+	elif [[ $$(readlink $@) != $< ]]; then ln -sfn $< $@; fi
+
+build/gpu/doctor: build/gpu/tools/doctor.o $(gpu_RUNTIME)
+	@$(gpu_LINK) $^ -o $@ $(gpu_LIBRARIES)
+
+doctor: ## Check toolkit, driver and card, and measure the card's ceilings
+	@echo "Compiler  $$($(CXX) --version | head -n 1)"
+ifeq ($(NVCC_PATH),)
+	@echo 'Toolkit   none: there is no $(NVCC) on the PATH. ./run.sh and `make grade` use the emulator.'
+	@printf '%s\n' 'For a GPU, run on the cluster:' '    module load cuda' '    $(SRUN) make doctor'; exit 1
+else
+	@echo "Toolkit   $(NVCC_PATH), CUDA $$($(NVCC_PATH) --version | sed -n 's/.*release \([0-9.]*\).*/\1/p'); building for $$(grep -o 'code=[a-z]*_[0-9a-z]*' <<<'$(ARCH_FLAGS)' | cut -d= -f2 | xargs)"
+	@$(ARCH_SCRIPT) >/dev/null
+	@$(MAKE) -s build/gpu/doctor >/dev/null 2>build/doctor.log || { cat build/doctor.log; exit 1; }
+	@build/gpu/doctor
+
+doctor: | build/host/flags
+endif

@@ -1,0 +1,80 @@
+# Which compilers there are, and with what flags they build.
+
+NVCC ?= nvcc
+NVCC_PATH := $(shell command -v $(NVCC))
+
+ifneq ($(filter-out gpu cpu,$(BACKEND)),)
+$(error BACKEND must be gpu or cpu, not '$(BACKEND)')
+endif
+ifeq ($(shell command -v $(firstword $(CXX))),)
+$(error There is no C++ compiler called $(CXX). Install one (Debian, Ubuntu: sudo apt install g++), or name it: make CXX=g++-12)
+endif
+
+# Students' builds only warn. WERROR=1 is for the project's own checks.
+WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
+CXXFLAGS ?= -O2
+host_FLAGS := -std=c++17 $(CXXFLAGS) $(WARNINGS) -I. -Ibuild/host -isystem build/deps/include -pthread
+
+# CUDA files are built in three variants: for the GPU, for the emulator, and for the emulator with checks.
+# X_COMPILE takes `-c SOURCE -o OBJECT`; X_LINK takes objects, and X_LIBRARIES follow them.
+ifneq ($(NVCC_PATH),)
+CUDA_ROOT := $(realpath $(dir $(realpath $(NVCC_PATH)))..)
+CUDA_INCLUDES := $(realpath $(wildcard $(addprefix $(CUDA_ROOT)/,targets/*/include extras/CUPTI/include) $(filter-out /usr/include,$(CUDA_ROOT)/include)))
+CUDA_FOLDERS := $(realpath $(wildcard $(addprefix $(CUDA_ROOT)/,targets/*/lib lib64 extras/CUPTI/lib64)))
+ARCH_SCRIPT := bash tools/architectures.sh $(NVCC_PATH) '$(CARD)' '$(CARD_ARCH)' '$(ARCH)'
+ARCH_FLAGS := $(shell $(ARCH_SCRIPT) 2>/dev/null)
+endif
+comma := ,
+gpu_BASE := $(NVCC_PATH) -ccbin $(CXX) -std=c++17 -O2 --expt-relaxed-constexpr -Wno-deprecated-gpu-targets -Istarter/common
+gpu_COMPILE := $(gpu_BASE) -lineinfo $(ARCH_FLAGS) $(NVCCFLAGS)
+gpu_WARNINGS := $(addprefix -Xcompiler=,$(WARNINGS)) $(if $(WERROR),-Werror all-warnings) -MMD -MP
+gpu_LINK := $(CXX)
+gpu_LIBRARIES := $(addprefix -L,$(CUDA_FOLDERS)) $(addprefix -Wl$(comma)-rpath=,$(CUDA_FOLDERS)) -lcudart_static -ldl -lrt -pthread
+
+TRANSLATOR := build/host/translate
+EMULATE := bash emulator/emucc $(TRANSLATOR) $(CXX) -std=c++17 -Istarter/common
+cpu_COMPILE := $(EMULATE) -O2
+cpu_WARNINGS := $(WARNINGS) -Wno-sign-compare
+cpu_LINK := $(CXX)
+cpu_LIBRARIES := -pthread
+
+SANITIZERS := -fsanitize=address,alignment,bounds,shift,signed-integer-overflow,integer-divide-by-zero
+checked_COMPILE := $(EMULATE) -O1 -g1 -fno-optimize-sibling-calls $(SANITIZERS) --param asan-instrumentation-with-call-threshold=0
+checked_LINK := $(CXX) $(SANITIZERS) -no-pie
+checked_LIBRARIES := -pthread
+
+# $(call update,FILE,TEXT) rewrites FILE only when its text has changed, so that what depends on it
+# is rebuilt just then.
+define newline
+
+
+endef
+quote = '$(subst $(newline),' ',$(subst ','\'',$1))'
+update = mkdir -p $(dir $1) && { printf '%s\n' $(call quote,$2) | cmp -s - $1 || printf '%s\n' $(call quote,$2) >$1; }
+
+build/host/flags: FORCE
+	@$(call update,$@,$(CXX) $(host_FLAGS))
+
+build/cpu/flags build/checked/flags: build/%/flags: FORCE
+	@$(call update,$@,$($*_COMPILE) $($*_WARNINGS) $($*_LINK))
+
+build/gpu/flags: FORCE
+	@[ -n '$(NVCC_PATH)' ] || { echo "There is no $(NVCC) here. Load the toolkit (module load cuda), name it (make NVCC=/usr/local/cuda/bin/nvcc), or use the emulator (make BACKEND=cpu)." >&2; exit 1; }
+	@$(call update,$@,$(gpu_COMPILE) $(gpu_WARNINGS) $(gpu_LIBRARIES))
+
+build/gpu/toolkit-works: build/gpu/flags
+	@$(ARCH_SCRIPT) >/dev/null
+	@bash tools/check_toolkit.sh $(gpu_BASE)
+	@touch $@
+
+build/host/site.hpp: FORCE
+	@$(call update,$@,#define SITE_SRUN "$(SRUN)")
+
+# The third-party headers: from DEPS, the pack's own, the system's, or Debian's packages.
+DEPS ?= $(wildcard third_party)
+build/deps/source: FORCE
+	@$(call update,$@,$(DEPS))
+
+build/deps/ready: build/deps/source
+	@bash tools/find_headers.sh build/deps '$(CXX)' '$(DEPS)'
+	@touch $@

@@ -1,0 +1,50 @@
+#!/bin/bash
+# Builds what is missing, runs one picture through every version of an exercise, and prints a table.
+set -euo pipefail
+
+usage() {
+    cat <<END
+usage: ./run.sh [EXERCISE] [INPUT] [RADIUS]
+  EXERCISE  one of: ${exercises[*]}
+  INPUT     an image or a scene, or a size such as 2048x2048 for a generated one
+  RADIUS    0 to 255
+BACKEND=cpu or BACKEND=gpu chooses between the emulator and the GPU.
+END
+}
+
+caller=$PWD
+cd "$(dirname "$0")"
+exercises=()
+for file in starter/*/exercise.mk; do exercises+=("$(basename "$(dirname "$file")")"); done
+
+exercise=${exercises[0]} input='' radius=''
+[ ! -d starter/blur ] || exercise=blur
+for word in "$@"; do
+    if [[ $word == -h || $word == --help ]]; then
+        usage
+        exit 0
+    elif [[ " ${exercises[*]} " == *" $word "* ]]; then
+        exercise=$word
+    elif [[ $word =~ ^(BACKEND|ARCH|NVCC|CXX|DEPS)= ]]; then
+        export "${word?}"
+    elif [[ $word =~ ^-?[0-9.]+$ && -z $radius ]]; then
+        radius=$word
+    elif [[ -z $input && $word =~ ^[0-9]+x[0-9]+$ ]]; then
+        input=$word
+    elif [[ -z $input ]] && (cd "$caller" && [ -e "$word" ]); then
+        input=$(cd "$caller" && realpath -s --relative-base="$OLDPWD" -- "$word")
+    else
+        echo "error: '$word' is not an exercise, an existing file or a radius, or is one too many" >&2
+        usage >&2
+        exit 1
+    fi
+done
+
+command -v make >/dev/null || { echo "error: there is no make. Debian, Ubuntu: sudo apt install g++ make" >&2; exit 2; }
+build() { make -s -j"$(nproc)" EXERCISE="$exercise" "$@"; }
+backend=$(build backend)
+build "showcase-$backend"
+if [ "$backend" = gpu ]; then build build/gpu/doctor && build/gpu/doctor --launch; fi
+# A file that does not compile is a row of the table, not the end of it.
+build "build/$backend/workers/$exercise/yours" || rm -f "build/$backend/workers/$exercise/yours"
+exec build/host/bin/showcase "build/$backend" "$exercise" "$input" "$radius"

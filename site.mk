@@ -1,0 +1,22 @@
+# Everything that is particular to one cluster. Another site edits this file, and the
+# "Set-up" section of handout.md.
+
+ACCOUNT := nprg058s
+PARTITION := gpu-short-teach
+
+# The site's card: its name in Slurm, and its compute capability.
+CARD := V100
+CARD_ARCH := sm_70
+
+# How a job asks for one GPU. Some sites want --gres=gpu:1.
+GPU_ARGUMENT := --gpus=$(CARD):1
+
+# Where students copy the pack from.
+TEACHING_FOLDER := /home/_teaching/advpara/labs/03-cuda-blur
+
+# For class grading: more sbatch options for each task, and how many tasks may run at once.
+SBATCH_OPTIONS := --cpus-per-task=4 --mem=12G --time=30
+SLURM_THROTTLE := 8
+
+# Folders that the sandbox must show besides /usr, the toolkit and the compiler, such as a module tree.
+SANDBOX_PATHS :=

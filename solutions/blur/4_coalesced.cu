@@ -1,0 +1,189 @@
+// Stage 4, coalesced: 16-byte accesses, and 16 pixels a thread.
+//
+// The tiled kernel reads twice for every multiply-add, so it waits on reads. Neighbouring pixels need
+// nearly the same values, and a thread that computes several of them can keep those in registers. Here
+// one float4 from the tile feeds 16 multiply-adds, and one float4 of weights feeds 64.
+//
+// A float4 must lie on a 16-byte boundary, which the rows of most images do not. So the image gets
+// padded rows on the device, at no cost: cudaMemcpy2D changes the pitch while it copies.
+#include "blur.hpp"
+
+constexpr int GROUP = 4;         // pixels in a float4
+constexpr int THREAD_ROWS = 4;   // a thread computes GROUP x THREAD_ROWS pixels
+constexpr int BLOCK_WIDTH = 16;  // threads
+constexpr int BLOCK_HEIGHT = 8;
+constexpr int TILE_WIDTH = BLOCK_WIDTH * GROUP;  // pixels
+constexpr int TILE_HEIGHT = BLOCK_HEIGHT * THREAD_ROWS;
+
+// The groups of four taps that cover one row of the window.
+__host__ __device__ constexpr int tap_groups(int radius) {
+    return (2 * radius + GROUP) / GROUP;
+}
+
+constexpr int MAX_WINDOW = 2 * MAX_GRADED_RADIUS + 1;
+__constant__ float4 weights[MAX_WINDOW * tap_groups(MAX_GRADED_RADIUS)];
+
+// quadrant[j][i] is the sum of the weights at 0 <= dx <= i and 0 <= dy <= j, with those on an axis
+// counted half, because two quadrants share them. Any clipped window is four such quadrants.
+constexpr int QUADRANT_SIDE = MAX_GRADED_RADIUS + 1;
+__constant__ float quadrant[QUADRANT_SIDE][QUADRANT_SIDE];
+
+__device__ float window_weight(int x, int y, int width, int height, int radius) {
+    const int left = min(x, radius);
+    const int right = min(width - 1 - x, radius);
+    const int up = min(y, radius);
+    const int down = min(height - 1 - y, radius);
+    return quadrant[up][left] + quadrant[up][right] + quadrant[down][left] + quadrant[down][right];
+}
+
+float weight_at(int dx, int dy) {
+    const int distance = abs(dx) + abs(dy);
+    return distance == 0 ? CENTRE_WEIGHT : 1.0f / distance;
+}
+
+void upload_quadrant() {
+    float sums[QUADRANT_SIDE][QUADRANT_SIDE];
+    for (int j = 0; j < QUADRANT_SIDE; ++j) {
+        float row_sum = 0;
+        for (int i = 0; i < QUADRANT_SIDE; ++i) {
+            row_sum += weight_at(i, j) * (i == 0 ? 0.5f : 1.0f);
+            sums[j][i] = j == 0 ? 0.5f * row_sum : sums[j - 1][i] + row_sum;
+        }
+    }
+    CUCH(cudaMemcpyToSymbol(quadrant, sums, sizeof sums));
+}
+
+void upload_weights(int radius) {
+    std::vector<float> table;
+    for (int dy = -radius; dy <= radius; ++dy) {
+        for (int i = 0; i < tap_groups(radius) * GROUP; ++i) {
+            table.push_back(i <= 2 * radius ? weight_at(i - radius, dy) : 0.0f);  // zeros fill the last group
+        }
+    }
+    CUCH(cudaMemcpyToSymbol(weights, table.data(), table.size() * sizeof(float)));
+}
+
+// Rows on the device are `pitch` float4 apart, so that each starts on a 16-byte boundary whatever the
+// width. A source row starts with `radius` zeros, which aligns the window of pixel x whenever x is aligned,
+// and ends with enough zeros for the last tile.
+struct Layout {
+    int width, height, radius, pitch;
+};
+
+Layout make_layout(int width, int height, int radius) {
+    const int tiles = (width + TILE_WIDTH - 1) / TILE_WIDTH;
+    constexpr int CACHE_LINE = 8;  // float4
+    const int groups = tiles * BLOCK_WIDTH + tap_groups(radius);
+    return {width, height, radius, (groups + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE};
+}
+
+// Adds four taps to each of four neighbouring pixels: 16 multiply-adds on 7 values.
+__device__ void add_taps(float4& sum, float4 w, float4 a, float4 b) {
+    sum.x = sum.x + w.x * a.x + w.y * a.y + w.z * a.z + w.w * a.w;
+    sum.y = sum.y + w.x * a.y + w.y * a.z + w.z * a.w + w.w * b.x;
+    sum.z = sum.z + w.x * a.z + w.y * a.w + w.z * b.x + w.w * b.y;
+    sum.w = sum.w + w.x * a.w + w.y * b.x + w.z * b.y + w.w * b.z;
+}
+
+__device__ float4 normalise(float4 sum, int x, int y, Layout image) {
+    const auto scale = [&](int column) {  // columns past the edge land in the padding; any value will do
+        return 1.0f / window_weight(min(column, image.width - 1), y, image.width, image.height, image.radius);
+    };
+    if (x >= image.radius && x + GROUP + image.radius <= image.width) {
+        const float all = scale(x);
+        return make_float4(sum.x * all, sum.y * all, sum.z * all, sum.w * all);
+    }
+    return make_float4(sum.x * scale(x), sum.y * scale(x + 1), sum.z * scale(x + 2), sum.w * scale(x + 3));
+}
+
+__global__ void blur_kernel(const float4* __restrict__ src, float4* __restrict__ dest, Layout image) {
+    extern __shared__ float4 tile[];
+    const int groups = tap_groups(image.radius);
+    const int columns = BLOCK_WIDTH + groups;
+    const int rows = TILE_HEIGHT + 2 * image.radius;
+    const int left = blockIdx.x * BLOCK_WIDTH;
+    const int top = blockIdx.y * TILE_HEIGHT;
+
+    for (int row = threadIdx.y; row < rows; row += BLOCK_HEIGHT) {
+        const int sy = top - image.radius + row;
+        const bool inside = sy >= 0 && sy < image.height;
+        for (int column = threadIdx.x; column < columns; column += BLOCK_WIDTH) {
+            tile[row * columns + column] = inside ? src[sy * image.pitch + left + column] : make_float4(0, 0, 0, 0);
+        }
+    }
+    __syncthreads();  // each thread is about to read cells that others loaded
+
+    // The loops over THREAD_ROWS are unrolled, so these arrays live in registers.
+    float4 sums[THREAD_ROWS] = {};
+    for (int j = 0; j <= 2 * image.radius; ++j) {
+        const float4* first = &tile[(threadIdx.y * THREAD_ROWS + j) * columns + threadIdx.x];
+        float4 current[THREAD_ROWS];
+#pragma unroll
+        for (int row = 0; row < THREAD_ROWS; ++row) current[row] = first[row * columns];
+        for (int group = 0; group < groups; ++group) {
+            const float4 weight = weights[j * groups + group];
+#pragma unroll
+            for (int row = 0; row < THREAD_ROWS; ++row) {
+                const float4 next = first[row * columns + group + 1];
+                add_taps(sums[row], weight, current[row], next);
+                current[row] = next;
+            }
+        }
+    }
+
+    const int column = left + threadIdx.x;
+#pragma unroll
+    for (int row = 0; row < THREAD_ROWS; ++row) {
+        const int y = top + threadIdx.y * THREAD_ROWS + row;
+        if (column * GROUP < image.width && y < image.height) {
+            dest[y * image.pitch + column] = normalise(sums[row], column * GROUP, y, image);
+        }
+    }
+}
+
+size_t tile_bytes(int radius) {
+    return sizeof(float4) * (BLOCK_WIDTH + tap_groups(radius)) * (TILE_HEIGHT + 2 * radius);
+}
+
+// Zeroes only the margins. That of the right runs on into the left one of the next row.
+void clear_margins(float4* src, Layout image) {
+    float* first = reinterpret_cast<float*>(src);
+    const size_t pitch_bytes = image.pitch * sizeof(float4);
+    CUCH(cudaMemset(first, 0, image.radius * sizeof(float)));
+    CUCH(cudaMemset2D(first + image.radius + image.width, pitch_bytes, 0, pitch_bytes - image.width * sizeof(float), image.height));
+}
+
+void finish_step(const char* step, Stopwatch& stopwatch) {
+    CUCH(cudaDeviceSynchronize());
+    report_time(step, stopwatch.lap_ms());
+}
+
+void cuda_blur(const Image<float>& src, Image<float>& dest, int radius) {
+    require_graded_radius(radius);
+    const Layout image = make_layout(src.width(), src.height(), radius);
+    const size_t row_bytes = image.width * sizeof(float);
+    const size_t pitch_bytes = image.pitch * sizeof(float4);
+    Stopwatch stopwatch;
+
+    CUCH(cudaFree(nullptr));
+    finish_step("context", stopwatch);
+
+    DeviceBuffer<float4> device_src(static_cast<size_t>(image.pitch) * (image.height + 1));
+    DeviceBuffer<float4> device_dest(static_cast<size_t>(image.pitch) * image.height);
+    clear_margins(device_src.data(), image);
+    finish_step("allocation", stopwatch);
+
+    upload_weights(radius);
+    upload_quadrant();
+    CUCH(cudaMemcpy2D(reinterpret_cast<float*>(device_src.data()) + radius, pitch_bytes, src.data(), row_bytes, row_bytes, image.height, cudaMemcpyHostToDevice));
+    finish_step("upload", stopwatch);
+
+    const dim3 block(BLOCK_WIDTH, BLOCK_HEIGHT);
+    const dim3 grid((image.width + TILE_WIDTH - 1) / TILE_WIDTH, (image.height + TILE_HEIGHT - 1) / TILE_HEIGHT);
+    blur_kernel<<<grid, block, tile_bytes(radius)>>>(device_src.data(), device_dest.data(), image);
+    CUCH(cudaGetLastError());
+    finish_step("kernel", stopwatch);
+
+    CUCH(cudaMemcpy2D(dest.data(), row_bytes, device_dest.data(), pitch_bytes, row_bytes, image.height, cudaMemcpyDeviceToHost));
+    finish_step("download", stopwatch);
+}

@@ -1,0 +1,60 @@
+// Stage 2, precision: float in place of double.
+//
+// The sums are integers of at most 12240, which a float holds exactly, so double buys nothing. It
+// costs half the arithmetic rate on a V100 or H100, and far more on a desktop card. Its conversions
+// and its square root are slow on all of them.
+//
+// With -DSOBEL_FP16 the sums are 16-bit floats; `make bench` measures both. Those hold integers
+// exactly only up to 2048, and one at a time they are no faster than float.
+#include "sobel.hpp"
+
+#ifdef SOBEL_FP16
+#include <cuda_fp16.h>
+using Real = __half;
+#else
+using Real = float;
+#endif
+
+constexpr int BLOCK_WIDTH = 64;
+constexpr int BLOCK_HEIGHT = 4;
+
+__global__ void sobel(const uint8_t* src, uint8_t* dest, int row_samples, int height) {
+    const float derivative[SOBEL_TAPS] = {-1, -2, 0, 2, 1};
+    const float smoothing[SOBEL_TAPS] = {1, 4, 6, 4, 1};
+
+    const int x = blockIdx.x * blockDim.x + threadIdx.x;  // counts samples, not pixels
+    const int y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x >= row_samples || y >= height) return;
+
+    Real gx = 0.0f;
+    Real gy = 0.0f;
+    for (int j = 0; j < SOBEL_TAPS; ++j) {
+        for (int i = 0; i < SOBEL_TAPS; ++i) {
+            const int sx = x + (i - SOBEL_RADIUS) * RGB;
+            const int sy = y + j - SOBEL_RADIUS;
+            if (sx < 0 || sx >= row_samples || sy < 0 || sy >= height) continue;
+
+            const Real value = static_cast<float>(src[sy * row_samples + sx]);
+            gx += static_cast<Real>(derivative[i] * smoothing[j]) * value;
+            gy += static_cast<Real>(smoothing[i] * derivative[j]) * value;
+        }
+    }
+    const float fx = gx;  // the squares would overflow 16 bits
+    const float fy = gy;
+    const float strength = sqrtf(fx * fx + fy * fy) / SOBEL_DIVISOR;
+    dest[y * row_samples + x] = static_cast<uint8_t>(fminf(255.0f, strength));
+}
+
+void cuda_sobel(const Image<uint8_t>& src, Image<uint8_t>& dest) {
+    DeviceBuffer<uint8_t> device_src(src.size());
+    DeviceBuffer<uint8_t> device_dest(dest.size());
+    device_src.upload(src.data());
+
+    const int row_samples = src.width() * RGB;
+    const dim3 block(BLOCK_WIDTH, BLOCK_HEIGHT);
+    const dim3 grid((row_samples + BLOCK_WIDTH - 1) / BLOCK_WIDTH, (src.height() + BLOCK_HEIGHT - 1) / BLOCK_HEIGHT);
+    sobel<<<grid, block>>>(device_src.data(), device_dest.data(), row_samples, src.height());
+    CUCH(cudaGetLastError());
+
+    device_dest.download(dest.data());
+}

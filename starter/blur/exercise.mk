@@ -1,0 +1,1 @@
+blur_PROGRAM := cuda-blur-stencil

@@ -1,0 +1,1 @@
+sobel_PROGRAM := cuda-sobel

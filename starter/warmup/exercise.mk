@@ -1,0 +1,1 @@
+warmup_PROGRAM := cuda-warmup

@@ -1,0 +1,147 @@
+// Looks at the GPU, runs a kernel on it, and measures its ceilings.
+//
+//   doctor            the report of `make doctor`
+//   doctor --launch   only the probe kernel; the exit code says whether it ran
+//   doctor --facts    what the grader needs, as key=value lines
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
+#include "starter/common/gpu_advice.hpp"
+#include "starter/common/lab.hpp"
+
+namespace {
+
+constexpr size_t COPY_BYTES = size_t{256} << 20;        // several times any L2 cache
+constexpr size_t LEAST_FREE_BYTES = size_t{1024} << 20;  // what grading needs
+constexpr int CHAINS = 16;                               // independent, so that none waits for another
+constexpr int STEPS = 4096;
+constexpr int THREADS = 256;
+
+__global__ void probe(int* answer, int question) {
+    *answer = question + 1;
+}
+
+template <typename Real>
+__host__ __device__ Real multiply_add_chains(Real start, Real factor) {
+    Real values[CHAINS];
+    for (int i = 0; i < CHAINS; ++i) values[i] = start + i;
+    for (int step = 0; step < STEPS; ++step) {
+        for (Real& value : values) value = value * factor + factor;
+    }
+    Real sum = 0;
+    for (const Real value : values) sum += value;
+    return sum;
+}
+
+template <typename Real>
+__global__ void multiply_add(Real* sums, Real factor) {
+    sums[blockIdx.x * THREADS + threadIdx.x] = multiply_add_chains<Real>(threadIdx.x, factor);
+}
+
+// The best of a few runs, in milliseconds: a ceiling is what the card can do, not what it usually does.
+template <typename Work>
+double best_ms(Work work) {
+    constexpr int RUNS = 5;
+    double best = 1e30;
+    for (int run = 0; run < RUNS; ++run) {
+        GpuTimer timer;
+        timer.start();
+        work();
+        timer.stop();
+        best = std::min(best, timer.elapsed_ms());
+    }
+    return best;
+}
+
+double gb_per_s(void* to, const void* from) {
+    return COPY_BYTES * 1e-6 / best_ms([&] { CUCH(cudaMemcpy(to, from, COPY_BYTES, cudaMemcpyDefault)); });
+}
+
+template <typename Real>
+double peak_gflops(const cudaDeviceProp& card) {
+    const int blocks = 32 * card.multiProcessorCount;
+    const DeviceBuffer<Real> sums(static_cast<size_t>(blocks) * THREADS);
+    const double ms = best_ms([&] {
+        multiply_add<Real><<<blocks, THREADS>>>(sums.data(), 0.5);
+        CUCH(cudaGetLastError());
+    });
+    return 2e-6 * blocks * THREADS * CHAINS * STEPS / ms;
+}
+
+void launch_probe() {
+    constexpr int QUESTION = 41;
+    const DeviceBuffer<int> device_answer(1);
+    probe<<<1, 1>>>(device_answer.data(), QUESTION);
+    CUCH(cudaGetLastError());
+    int answer = 0;
+    device_answer.download(&answer);
+    if (answer != QUESTION + 1) throw std::runtime_error("The probe kernel gave a wrong answer. Tell the cluster's administrators.");
+
+    size_t free_bytes = 0, total_bytes = 0;
+    CUCH(cudaMemGetInfo(&free_bytes, &total_bytes));
+    if (free_bytes < LEAST_FREE_BYTES) throw CudaError(cudaErrorDevicesUnavailable, "less than 1 GB of the card's memory is free");
+}
+
+void print_cpu_ceilings(std::vector<char>& memory) {
+    std::vector<char> other(memory.size(), 1);
+    Stopwatch stopwatch;
+    std::memcpy(memory.data(), other.data(), memory.size());
+    const double copy_ms = stopwatch.lap_ms();
+    constexpr int REPEATS = 2000;
+    volatile float sum = 0;
+    for (int i = 0; i < REPEATS; ++i) sum = multiply_add_chains<float>(sum, 0.5f);
+    std::printf("\nOne CPU core, plain C++\n  memory (read + written)  %8.1f GB/s\n  float                    %8.1f GFLOP/s\n", 2e-6 * COPY_BYTES / copy_ms,
+                2e-6 * REPEATS * CHAINS * STEPS / stopwatch.lap_ms());
+}
+
+void print_report(const cudaDeviceProp& card, void* device, double copy_gb_per_s) {
+    const GpuFacts facts = gather_gpu_facts(cudaSuccess);
+    std::printf("Driver    runs CUDA up to %s; this build uses %s\n", cuda_version_text(facts.driver_version).c_str(), cuda_version_text(facts.toolkit_version).c_str());
+    std::printf("Card      %s (sm_%d), %.0f GiB, %d multiprocessors, %.0f MiB of L2 cache\n", card.name, facts.capability, static_cast<double>(card.totalGlobalMem) / (1 << 30),
+                card.multiProcessorCount, static_cast<double>(card.l2CacheSize) / (1 << 20));
+    std::printf("Limits    %d threads and %zu bytes of shared memory a block\nProbe     a kernel ran, and gave the right answer\n", card.maxThreadsPerBlock, card.sharedMemPerBlock);
+    std::printf("\nThe card, measured\n  memory (read + written)  %8.1f GB/s\n  float                    %8.1f GFLOP/s\n  double                   %8.1f GFLOP/s\n", copy_gb_per_s,
+                peak_gflops<float>(card), peak_gflops<double>(card));
+
+    std::vector<char> host(COPY_BYTES, 1);
+    std::printf("\nThe link between host and card\n  pageable, up             %8.1f GB/s\n", gb_per_s(device, host.data()));
+    std::printf("  pageable, down           %8.1f GB/s\n", gb_per_s(host.data(), device));
+    {
+        const PinnedRegion pinned(host.data(), host.size());
+        std::printf("  pinned, up               %8.1f GB/s\n", gb_per_s(device, host.data()));
+        std::printf("  pinned, down             %8.1f GB/s\n", gb_per_s(host.data(), device));
+    }
+    print_cpu_ceilings(host);
+}
+
+void examine(const std::string& mode) {
+    launch_probe();
+    if (mode == "--launch") return;
+    cudaDeviceProp card{};
+    CUCH(cudaGetDeviceProperties(&card, 0));
+    const DeviceBuffer<char> from(COPY_BYTES), to(COPY_BYTES);
+    CUCH(cudaMemset(from.data(), 1, COPY_BYTES));
+    const double copy_gb_per_s = 2 * gb_per_s(to.data(), from.data());
+    if (mode != "--facts") return print_report(card, to.data(), copy_gb_per_s);
+
+    char bus_id[32] = {};
+    CUCH(cudaDeviceGetPCIBusId(bus_id, sizeof bus_id, 0));
+    std::printf("name=%s\nbus_id=%s\ncopy_gb_per_s=%f\nl2_bytes=%d\n", card.name, bus_id, copy_gb_per_s, card.l2CacheSize);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    try {
+        examine(argc > 1 ? argv[1] : "");
+        return 0;
+    } catch (const CudaError& error) {
+        const bool is_full = error.code() == cudaErrorMemoryAllocation;
+        const std::string advice = gpu_advice(gather_gpu_facts(is_full ? cudaErrorDevicesUnavailable : error.code()));
+        std::printf("%s\n", advice.empty() ? error.what() : advice.c_str());
+    } catch (const std::exception& error) {
+        std::printf("%s\n", error.what());
+    }
+    return 2;
+}

@@ -1,0 +1,32 @@
+// The workers that the Makefile builds from solutions/EXERCISE/N_TECHNIQUE.cu.
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+
+#include "grader/core/harness.hpp"
+#include "grader/core/worker.hpp"
+
+// The stems of the .cu files in a folder, in order.
+inline Lines cuda_files_in(const std::string& folder) {
+    Lines stems;
+    std::error_code absent;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
+        if (entry.path().extension() == ".cu") stems.push_back(entry.path().stem());
+    }
+    std::sort(stems.begin(), stems.end());
+    return stems;
+}
+
+inline Lines stages_of(const Exercise& exercise) {
+    return cuda_files_in("solutions/" + exercise.facts.name);
+}
+
+// "tiled" from "3_tiled".
+inline std::string technique(const std::string& stage) {
+    return stage.substr(stage.find('_') + 1);
+}
+
+inline Worker stage_worker(const Harness& harness, const Exercise& exercise, const std::string& stage, const Limits& limits = {}) {
+    return {with_worker_environment({harness.worker(exercise, stage)}), limits};
+}
