@@ -12,6 +12,11 @@ struct BenchRow {
     bool is_right = false;
 };
 
+// A stage built another way, such as precision-fp16. It is an experiment, and its error is a finding.
+inline bool is_variant(const BenchRow& row) {
+    return contains(row.name, "-");
+}
+
 // Draws the rows of the first size. Stages are labelled above their line, and peers below it.
 inline std::string draw_chart(const std::string& card, const std::vector<BenchRow>& rows) {
     constexpr int LEFT = 130, DECADE = 170, LINE = 62, TOP = 70, FIRST_POWER = -2, DECADES = 5;
@@ -21,7 +26,7 @@ inline std::string draw_chart(const std::string& card, const std::vector<BenchRo
     std::vector<std::pair<double, double>> taken[2];  // the spans that labels already cover, below and above
     int y = TOP - LINE / 2;
     for (const BenchRow& row : rows) {
-        if (row.side != rows[0].side || is_listed({"timed", "overlapped"}, row.name) || contains(row.name, "-")) continue;  // those repeat a kernel
+        if (row.side != rows[0].side || is_listed({"timed", "overlapped"}, row.name) || is_variant(row)) continue;  // those repeat a kernel
         if (const std::string name = format("%s, r = %d", row.exercise.c_str(), row.radius); name != workload) {
             workload = name;
             y += LINE;

@@ -90,6 +90,10 @@ void run_checks(const Setting& setting, const Submission& submission, const std:
     for (auto& [criterion, mark] : result.marks) {  // again, now that the later marks are known
         const std::optional<Mark> settled = obstacle.empty() ? settled_mark(result, *criterion) : std::nullopt;
         if (settled && settled->status != mark.status) mark = *settled;
+        for (const std::string& name : criterion->implied_by) {
+            const Mark* other = mark_of(result, name);
+            if (mark.status == Status::Failed && other != nullptr && other->status == Status::NotRun) mark.summary += " (on a GPU, passing " + name + " earns this too)";
+        }
     }
     const bool has_speed = std::any_of(criteria.begin(), criteria.end(), [](const Criterion* criterion) { return criterion->check == "speed"; });
     if (setting.card && result.marks[0].second.status == Status::Passed && !replay && (has_speed || criteria.size() == result.rubric->criteria.size())) {

@@ -36,8 +36,8 @@ Mark failed_race(Session& session, const Criterion& criterion, const Race& race)
 }  // namespace
 
 bool is_too_close_to_call(const SpeedEvidence& evidence, double threshold) {
-    constexpr double SPREADS = 3;
-    return std::abs(evidence.ratio / threshold - 1) < SPREADS * evidence.spread;
+    constexpr double SPREADS = 3, ALWAYS_CLOSE = 0.05;
+    return std::abs(evidence.ratio / threshold - 1) < std::max(SPREADS * evidence.spread, ALWAYS_CLOSE);
 }
 
 Mark judge_speed(const SpeedEvidence& evidence, const Criterion& criterion, double call_factor, Lines& flags) {

@@ -194,7 +194,8 @@ Rubric read_rubric(const std::string& path) {
         const std::string name = section->name.substr(0, section->name.find('/'));
         Lines known;
         for (const Exercise* exercise : exercises()) known.push_back(exercise->facts.name);
-        const Exercise& exercise = find_exercise(IniEntry{"the exercise", name, section->place}.one_of(known));
+        IniEntry{"the exercise", name, section->place}.one_of(known);
+        const Exercise& exercise = find_exercise(name);
         if (name == section->name) {
             rubric.exercises.push_back(read_exercise(*section, exercise));
         } else if (rubric.exercises.empty() || rubric.exercises.back().exercise != &exercise) {

@@ -32,7 +32,7 @@ State& state() {
 
 // Runs one CUDA call. The first pays for the context, which is timed apart.
 template <typename Real>
-cudaError_t observe(Step step, Real real) {
+cudaError_t observe(Step step, Real real, bool may_fail = true) {
     std::unique_lock lock(state().mutex);
     Summary& summary = state().seen.summary;
     Stopwatch stopwatch;
@@ -46,6 +46,7 @@ cudaError_t observe(Step step, Real real) {
 
     lock.lock();
     summary.host_ms[step] += stopwatch.lap_ms();
+    if (!may_fail) return status;
     const bool fails = summary.calls[step]++ == state().options.failing_call && step == state().options.failing_step;
     if (!fails || status != cudaSuccess) return status;
     summary.failure_injected = 1;
@@ -150,7 +151,8 @@ WRAP(cudaMallocPitch, (void** p, size_t* pitch, size_t n, size_t rows), (p, pitc
      observe(Allocation, [&] { const cudaError_t status = REAL(); return note_allocation(status, p, *pitch * rows); }))
 WRAP(cudaMallocHost, (void** p, size_t n), (p, n), observe(Allocation, REAL))
 WRAP(cudaHostAlloc, (void** p, size_t n, unsigned flags), (p, n, flags), observe(Allocation, REAL))
-WRAP(cudaHostRegister, (void* p, size_t n, unsigned flags), (p, n, flags), observe(Allocation, REAL))
+// Were this one to work and yet report failure, the pages would stay pinned and spoil the next call.
+WRAP(cudaHostRegister, (void* p, size_t n, unsigned flags), (p, n, flags), observe(Allocation, REAL, false))
 WRAP(cudaFree, (void* p), (p), note_free(observe(NoStep, REAL), p))
 WRAP(cudaFreeAsync, (void* p, cudaStream_t s), (p, s), note_free(observe(NoStep, REAL), p))
 

@@ -53,7 +53,8 @@ void cuda_average(const Image<uint8_t>& src, Image<uint8_t>& dest, int halfwindo
 
     const dim3 block(TILE, TILE);
     const dim3 grid((src.width() + TILE - 1) / TILE, (src.height() + TILE - 1) / TILE);
-    average_kernel<<<grid, block>>>(device_src.data(), device_dest.data(), src.width(), src.height(), halfwindow);
+    average_kernel<<<grid, block>>>(device_src.data(), device_dest.data(), src.width(), src.height(),
+                                    halfwindow);
     CUCH(cudaGetLastError());
 
     device_dest.download(dest.data());

@@ -33,15 +33,18 @@ struct ColumnSums {
         constexpr unsigned BYTES_0_2 = 0x4240, BYTES_1_3 = 0x4341;  // __byte_perm selectors; 4 picks a zero
 #pragma unroll
         for (int i = 0; i < WORDS; ++i) {
-            even[i] += __byte_perm(entering.word[i], 0, BYTES_0_2) - __byte_perm(leaving.word[i], 0, BYTES_0_2);
-            odd[i] += __byte_perm(entering.word[i], 0, BYTES_1_3) - __byte_perm(leaving.word[i], 0, BYTES_1_3);
+            even[i] +=
+                __byte_perm(entering.word[i], 0, BYTES_0_2) - __byte_perm(leaving.word[i], 0, BYTES_0_2);
+            odd[i] +=
+                __byte_perm(entering.word[i], 0, BYTES_1_3) - __byte_perm(leaving.word[i], 0, BYTES_1_3);
         }
     }
 
     // base + the sum of `column`. __dp2a_lo unpacks and adds in one instruction.
     __device__ unsigned add_to(unsigned base, int column) const {
         constexpr unsigned LOW_HALF = 0x0001, HIGH_HALF = 0x0100;
-        return __dp2a_lo(column % 2 == 0 ? even[column / 4] : odd[column / 4], column % 4 < 2 ? LOW_HALF : HIGH_HALF, base);
+        return __dp2a_lo(column % 2 == 0 ? even[column / 4] : odd[column / 4],
+                         column % 4 < 2 ? LOW_HALF : HIGH_HALF, base);
     }
 };
 
@@ -82,7 +85,8 @@ __device__ void add_neighbours(const ColumnSums& columns, unsigned (&sums)[COLUM
 // there twice, the second half one lane further on, so that any 16 columns in a row are 16 rows of it.
 using PrefixTable = unsigned[2 * COLUMNS][WARP + 1];
 
-__device__ void subtract_prefixes(const ColumnSums& columns, int halfwindow, bool writes, PrefixTable& table, unsigned (&sums)[COLUMNS]) {
+__device__ void subtract_prefixes(const ColumnSums& columns, int halfwindow, bool writes, PrefixTable& table,
+                                  unsigned (&sums)[COLUMNS]) {
     const int lane = threadIdx.x;
     unsigned prefix[COLUMNS + 1] = {};  // prefix[i] adds up the columns before column i
 #pragma unroll
@@ -107,7 +111,8 @@ __device__ void subtract_prefixes(const ColumnSums& columns, int halfwindow, boo
     const unsigned last = lane * COLUMNS + halfwindow;
 #pragma unroll
     for (int i = 0; i < COLUMNS; ++i) {
-        sums[i] = TWO_TO_23_BITS + table[last % COLUMNS + 1 + i][last / COLUMNS + 1] - table[first % COLUMNS + i][first / COLUMNS + 1];
+        sums[i] = TWO_TO_23_BITS + table[last % COLUMNS + 1 + i][last / COLUMNS + 1] -
+                  table[first % COLUMNS + i][first / COLUMNS + 1];
     }
 }
 
@@ -117,7 +122,9 @@ __host__ __device__ int halo_lanes(int halfwindow) {
 }
 
 template <bool HALFWINDOW_1>
-__global__ void __launch_bounds__(WARP) average_strips(const uint8_t* __restrict__ src, uint8_t* __restrict__ dest, Layout image, int strip_rows) {
+__global__ void __launch_bounds__(WARP)
+    average_strips(const uint8_t* __restrict__ src, uint8_t* __restrict__ dest, Layout image,
+                   int strip_rows) {
     __shared__ PrefixTable table;
     const int reach = HALFWINDOW_1 ? 1 : image.halfwindow;
     const int halo = halo_lanes(reach);
@@ -130,12 +137,15 @@ __global__ void __launch_bounds__(WARP) average_strips(const uint8_t* __restrict
 
     const unsigned readable_rows = inside ? min(bottom + reach, image.height) : 0;
     const auto fetch = [&](int y) {  // a negative y becomes huge, and fails the test too
-        return static_cast<unsigned>(y) < readable_rows ? *reinterpret_cast<const Pixels*>(src + (y * image.pitch + x)) : Pixels{};
+        return static_cast<unsigned>(y) < readable_rows
+                   ? *reinterpret_cast<const Pixels*>(src + (y * image.pitch + x))
+                   : Pixels{};
     };
 
     float per_column[COLUMNS];
 #pragma unroll
-    for (int i = 0; i < COLUMNS; ++i) per_column[i] = __fdividef(1.0f, max(clipped_span(x + i, reach, image.width), 1));
+    for (int i = 0; i < COLUMNS; ++i)
+        per_column[i] = __fdividef(1.0f, max(clipped_span(x + i, reach, image.width), 1));
 
     Pixels entering[AHEAD], leaving[AHEAD];
 #pragma unroll
@@ -167,14 +177,17 @@ __global__ void __launch_bounds__(WARP) average_strips(const uint8_t* __restrict
             const auto mean = [&](int i) { return divide(sums[i], per_row, per_column[i]); };
             Pixels result;
 #pragma unroll
-            for (int i = 0; i < WORDS; ++i) result.word[i] = pack_low_bytes(mean(4 * i), mean(4 * i + 1), mean(4 * i + 2), mean(4 * i + 3));
+            for (int i = 0; i < WORDS; ++i)
+                result.word[i] =
+                    pack_low_bytes(mean(4 * i), mean(4 * i + 1), mean(4 * i + 2), mean(4 * i + 3));
             *reinterpret_cast<Pixels*>(dest + (y * image.pitch + x)) = result;
         }
     }
 }
 
 // Half-windows past the graded ones are rare enough for the plain way: one thread a pixel.
-__global__ void average_any_window(const uint8_t* __restrict__ src, uint8_t* __restrict__ dest, Layout image) {
+__global__ void average_any_window(const uint8_t* __restrict__ src, uint8_t* __restrict__ dest,
+                                   Layout image) {
     const int x = blockIdx.x * blockDim.x + threadIdx.x;
     const int y = blockIdx.y;
     const int reach = image.halfwindow;
@@ -182,9 +195,11 @@ __global__ void average_any_window(const uint8_t* __restrict__ src, uint8_t* __r
 
     int sum = 0;
     for (int sy = max(y - reach, 0); sy <= min(y + reach, image.height - 1); ++sy) {
-        for (int sx = max(x - reach, 0); sx <= min(x + reach, image.width - 1); ++sx) sum += src[sy * image.pitch + sx];
+        for (int sx = max(x - reach, 0); sx <= min(x + reach, image.width - 1); ++sx)
+            sum += src[sy * image.pitch + sx];
     }
-    dest[y * image.pitch + x] = sum / (clipped_span(x, reach, image.width) * clipped_span(y, reach, image.height));
+    dest[y * image.pitch + x] =
+        sum / (clipped_span(x, reach, image.width) * clipped_span(y, reach, image.height));
 }
 
 void launch(const uint8_t* src, uint8_t* dest, Layout image) {
@@ -196,7 +211,8 @@ void launch(const uint8_t* src, uint8_t* dest, Layout image) {
         // A strip first reads 2 * halfwindow rows to start its sums, so larger windows get longer strips.
         const int strip_rows = image.halfwindow <= 1 ? 8 : 16;
         const int strip_width = (WARP - 2 * halo_lanes(image.halfwindow)) * COLUMNS;
-        const dim3 grid((image.width + strip_width - 1) / strip_width, (image.height + strip_rows - 1) / strip_rows);
+        const dim3 grid((image.width + strip_width - 1) / strip_width,
+                        (image.height + strip_rows - 1) / strip_rows);
         const auto kernel = image.halfwindow == 1 ? average_strips<true> : average_strips<false>;
         kernel<<<grid, WARP>>>(src, dest, image, strip_rows);
     }
@@ -211,7 +227,9 @@ void cuda_average(const Image<uint8_t>& src, Image<uint8_t>& dest, int halfwindo
     if (width % COLUMNS != 0) {  // the last load of each row reaches into the padding
         CUCH(cudaMemset2D(device_src.data() + width, image.pitch, 0, image.pitch - width, image.height));
     }
-    CUCH(cudaMemcpy2D(device_src.data(), image.pitch, src.data(), width, width, image.height, cudaMemcpyHostToDevice));
+    CUCH(cudaMemcpy2D(device_src.data(), image.pitch, src.data(), width, width, image.height,
+                      cudaMemcpyHostToDevice));
     launch(device_src.data(), device_dest.data(), image);
-    CUCH(cudaMemcpy2D(dest.data(), width, device_dest.data(), image.pitch, width, image.height, cudaMemcpyDeviceToHost));
+    CUCH(cudaMemcpy2D(dest.data(), width, device_dest.data(), image.pitch, width, image.height,
+                      cudaMemcpyDeviceToHost));
 }

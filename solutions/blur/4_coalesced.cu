@@ -108,7 +108,8 @@ __global__ void blur_kernel(const float4* __restrict__ src, float4* __restrict__
         const int sy = top - image.radius + row;
         const bool inside = sy >= 0 && sy < image.height;
         for (int column = threadIdx.x; column < columns; column += BLOCK_WIDTH) {
-            tile[row * columns + column] = inside ? src[sy * image.pitch + left + column] : make_float4(0, 0, 0, 0);
+            tile[row * columns + column] =
+                inside ? src[sy * image.pitch + left + column] : make_float4(0, 0, 0, 0);
         }
     }
     __syncthreads();  // each thread is about to read cells that others loaded
@@ -150,7 +151,8 @@ void clear_margins(float4* src, Layout image) {
     float* first = reinterpret_cast<float*>(src);
     const size_t pitch_bytes = image.pitch * sizeof(float4);
     CUCH(cudaMemset(first, 0, image.radius * sizeof(float)));
-    CUCH(cudaMemset2D(first + image.radius + image.width, pitch_bytes, 0, pitch_bytes - image.width * sizeof(float), image.height));
+    CUCH(cudaMemset2D(first + image.radius + image.width, pitch_bytes, 0,
+                      pitch_bytes - image.width * sizeof(float), image.height));
 }
 
 void finish_step(const char* step, Stopwatch& stopwatch) {
@@ -166,6 +168,8 @@ void cuda_blur(const Image<float>& src, Image<float>& dest, int radius) {
     Stopwatch stopwatch;
 
     CUCH(cudaFree(nullptr));
+    // The tile of the largest radius is just over the 48 KB that a kernel gets without asking.
+    CUCH(cudaFuncSetAttribute(blur_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, tile_bytes(radius)));
     finish_step("context", stopwatch);
 
     DeviceBuffer<float4> device_src(static_cast<size_t>(image.pitch) * (image.height + 1));
@@ -175,15 +179,18 @@ void cuda_blur(const Image<float>& src, Image<float>& dest, int radius) {
 
     upload_weights(radius);
     upload_quadrant();
-    CUCH(cudaMemcpy2D(reinterpret_cast<float*>(device_src.data()) + radius, pitch_bytes, src.data(), row_bytes, row_bytes, image.height, cudaMemcpyHostToDevice));
+    CUCH(cudaMemcpy2D(reinterpret_cast<float*>(device_src.data()) + radius, pitch_bytes, src.data(),
+                      row_bytes, row_bytes, image.height, cudaMemcpyHostToDevice));
     finish_step("upload", stopwatch);
 
     const dim3 block(BLOCK_WIDTH, BLOCK_HEIGHT);
-    const dim3 grid((image.width + TILE_WIDTH - 1) / TILE_WIDTH, (image.height + TILE_HEIGHT - 1) / TILE_HEIGHT);
+    const dim3 grid((image.width + TILE_WIDTH - 1) / TILE_WIDTH,
+                    (image.height + TILE_HEIGHT - 1) / TILE_HEIGHT);
     blur_kernel<<<grid, block, tile_bytes(radius)>>>(device_src.data(), device_dest.data(), image);
     CUCH(cudaGetLastError());
     finish_step("kernel", stopwatch);
 
-    CUCH(cudaMemcpy2D(dest.data(), row_bytes, device_dest.data(), pitch_bytes, row_bytes, image.height, cudaMemcpyDeviceToHost));
+    CUCH(cudaMemcpy2D(dest.data(), row_bytes, device_dest.data(), pitch_bytes, row_bytes, image.height,
+                      cudaMemcpyDeviceToHost));
     finish_step("download", stopwatch);
 }

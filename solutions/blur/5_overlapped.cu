@@ -98,7 +98,8 @@ __device__ float4 normalise(float4 sum, int x, int y, Layout image) {
     return make_float4(sum.x * scale(x), sum.y * scale(x + 1), sum.z * scale(x + 2), sum.w * scale(x + 3));
 }
 
-__global__ void blur_kernel(const float4* __restrict__ src, float4* __restrict__ dest, Layout image, int first_row) {
+__global__ void blur_kernel(const float4* __restrict__ src, float4* __restrict__ dest, Layout image,
+                            int first_row) {
     extern __shared__ float4 tile[];
     const int groups = tap_groups(image.radius);
     const int columns = BLOCK_WIDTH + groups;
@@ -110,7 +111,8 @@ __global__ void blur_kernel(const float4* __restrict__ src, float4* __restrict__
         const int sy = top - image.radius + row;
         const bool inside = sy >= 0 && sy < image.height;
         for (int column = threadIdx.x; column < columns; column += BLOCK_WIDTH) {
-            tile[row * columns + column] = inside ? src[sy * image.pitch + left + column] : make_float4(0, 0, 0, 0);
+            tile[row * columns + column] =
+                inside ? src[sy * image.pitch + left + column] : make_float4(0, 0, 0, 0);
         }
     }
     __syncthreads();  // each thread is about to read cells that others loaded
@@ -152,7 +154,8 @@ void clear_margins(float4* src, Layout image) {
     float* first = reinterpret_cast<float*>(src);
     const size_t pitch_bytes = image.pitch * sizeof(float4);
     CUCH(cudaMemset(first, 0, image.radius * sizeof(float)));
-    CUCH(cudaMemset2D(first + image.radius + image.width, pitch_bytes, 0, pitch_bytes - image.width * sizeof(float), image.height));
+    CUCH(cudaMemset2D(first + image.radius + image.width, pitch_bytes, 0,
+                      pitch_bytes - image.width * sizeof(float), image.height));
 }
 
 void finish_step(const char* step, Stopwatch& stopwatch) {
@@ -178,6 +181,8 @@ void cuda_blur(const Image<float>& src, Image<float>& dest, int radius) {
     Stopwatch stopwatch;
 
     CUCH(cudaFree(nullptr));
+    // The tile of the largest radius is just over the 48 KB that a kernel gets without asking.
+    CUCH(cudaFuncSetAttribute(blur_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, tile_bytes(radius)));
     finish_step("context", stopwatch);
 
     DeviceBuffer<float4> device_src(static_cast<size_t>(image.pitch) * (image.height + 1));
@@ -201,7 +206,8 @@ void cuda_blur(const Image<float>& src, Image<float>& dest, int radius) {
         band.upload.start(up);
         if (rows_needed > rows_uploaded) {
             float* to = reinterpret_cast<float*>(device_src.data() + rows_uploaded * image.pitch) + radius;
-            CUCH(cudaMemcpy2DAsync(to, pitch_bytes, &src(0, rows_uploaded), row_bytes, row_bytes, rows_needed - rows_uploaded, cudaMemcpyHostToDevice, up));
+            CUCH(cudaMemcpy2DAsync(to, pitch_bytes, &src(0, rows_uploaded), row_bytes, row_bytes,
+                                   rows_needed - rows_uploaded, cudaMemcpyHostToDevice, up));
         }
         band.upload.stop(up);
         CUCH(cudaEventRecord(band.uploaded, up));
@@ -211,14 +217,16 @@ void cuda_blur(const Image<float>& src, Image<float>& dest, int radius) {
         const dim3 grid((image.width + TILE_WIDTH - 1) / TILE_WIDTH, (rows + TILE_HEIGHT - 1) / TILE_HEIGHT);
         CUCH(cudaStreamWaitEvent(compute, band.uploaded));
         band.kernel.start(compute);
-        blur_kernel<<<grid, block, tile_bytes(radius), compute>>>(device_src.data(), device_dest.data(), image, top);
+        blur_kernel<<<grid, block, tile_bytes(radius), compute>>>(device_src.data(), device_dest.data(),
+                                                                  image, top);
         CUCH(cudaGetLastError());
         band.kernel.stop(compute);
         CUCH(cudaEventRecord(band.blurred, compute));
 
         CUCH(cudaStreamWaitEvent(down, band.blurred));
         band.download.start(down);
-        CUCH(cudaMemcpy2DAsync(&dest(0, top), row_bytes, device_dest.data() + top * image.pitch, pitch_bytes, row_bytes, rows, cudaMemcpyDeviceToHost, down));
+        CUCH(cudaMemcpy2DAsync(&dest(0, top), row_bytes, device_dest.data() + top * image.pitch, pitch_bytes,
+                               row_bytes, rows, cudaMemcpyDeviceToHost, down));
         band.download.stop(down);
         top += rows;
     }

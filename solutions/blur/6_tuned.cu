@@ -5,9 +5,10 @@
 // 2. Fold. The weights are symmetric, so the pixels at -dx and +dx are added before they are weighed,
 //    and a row gives the same share to the outputs at -dy and +dy. That leaves an (r + 1) x (r + 1)
 //    matrix W of weights: shares = W * folded.
-// 3. Factor. For large r, W is very nearly a sum of five or six outer products, once the centre
-//    is treated apart. Two thin products replace the square one: 500 operations a pixel at r = 32,
-//    not 4225. On any image this moves a pixel by less than 3e-5.
+// 3. Factor. Away from the centre, 1 / (i + j) is very nearly a sum of five or six exponentials, and
+//    an exponential is separable: decay^(i + j) = decay^i * decay^j. Two thin products then replace the
+//    square one: about 360 operations a pixel at r = 32, not 4225. On the worst image there is, this
+//    moves a pixel by 5e-5, half of what the task allows.
 //
 // Small radii are then bound by memory, and large ones by arithmetic. Register arrays need sizes known
 // at compile time, so the kernel is compiled for a few radii R, and masks the offsets past r.
@@ -69,65 +70,77 @@ struct ExactWeights {
     }
 };
 
-// W is close to the sum over t of scale[t] * vector[t] * vector[t]^T, except at the centre.
-template <int R, int TERMS>
-struct Factors {
-    float vector[TERMS][R + 1] = {};
-    float scale[TERMS] = {};
-    float centre_rest = CENTRE_WEIGHT;  // what the terms leave of the centre's weight
+// One term of 1 / (i + j) ~ sum of scale * decay^i * decay^j. Past `reach` it is too small to matter.
+struct Term {
+    double scale, decay;
+    int reach;
 };
 
-// The terms are W's largest eigenvectors. Each is found by power iteration, then taken out of W.
-template <int R, int TERMS>
-__host__ __device__ constexpr Factors<R, TERMS> factorise() {
-    constexpr int ITERATIONS = 8;           // the eigenvalues fall fast, and so does the error
-    constexpr double FITTED_CENTRE = 3.85;  // centre_rest mends the centre, so it may be whatever fits best
-    double rest[R + 1][R + 1] = {};
-    for (int j = 0; j <= R; ++j) {
-        for (int i = 0; i <= R; ++i) rest[j][i] = i + j == 0 ? FITTED_CENTRE : 1.0 / (i + j);
-    }
-    Factors<R, TERMS> factors;
-    for (int t = 0; t < TERMS; ++t) {
-        double v[R + 1] = {1}, product[R + 1] = {}, v_dot_product = 0;
-        for (int iteration = 0; iteration < ITERATIONS; ++iteration) {
-            for (int j = 0; j <= R && iteration > 0; ++j) v[j] = product[j] / product[0];
-            v_dot_product = 0;
-            for (int j = 0; j <= R; ++j) {
-                product[j] = 0;
-                for (int i = 0; i <= R; ++i) product[j] += rest[j][i] * v[i];
-                v_dot_product += v[j] * product[j];
-            }
+// Least-squares fits to the weights, for radii up to 15 and up to 32.
+struct FitTo15 {
+    static constexpr int COUNT = 5;
+    Term terms[COUNT] = {{0.0687577313, 0.974046995, 15},
+                         {0.189645664, 0.860025463, 15},
+                         {0.412993228, 0.64483008, 15},
+                         {0.910899526, 0.344766333, 8},
+                         {2.47967773, 0.0764491105, 3}};
+};
+struct FitTo32 {
+    static constexpr int COUNT = 6;
+    Term terms[COUNT] = {{0.0334776525, 0.987289029, 32}, {0.0930823172, 0.92899269, 32},
+                         {0.205925263, 0.805591711, 32},  {0.457527387, 0.588160721, 16},
+                         {1.03878376, 0.289967201, 7},    {2.67626599, 0.0539074393, 3}};
+};
+
+// The powers of each term, worked out by the compiler.
+template <int R, typename Fit>
+struct Powers {
+    float along[Fit::COUNT][R + 1] = {};  // decay^i
+    float down[Fit::COUNT][R + 1] = {};   // scale * decay^j
+    float centre_rest = CENTRE_WEIGHT;    // what the terms leave of the centre's weight
+};
+
+template <int R, typename Fit>
+__host__ __device__ constexpr Powers<R, Fit> make_powers() {
+    const Fit fit;
+    Powers<R, Fit> powers;
+    for (int t = 0; t < Fit::COUNT; ++t) {
+        double power = 1;
+        for (int i = 0; i <= R && i <= fit.terms[t].reach; ++i) {
+            powers.along[t][i] = static_cast<float>(power);
+            powers.down[t][i] = static_cast<float>(fit.terms[t].scale * power);
+            power *= fit.terms[t].decay;
         }
-        for (int j = 0; j <= R; ++j) {
-            for (int i = 0; i <= R; ++i) rest[j][i] -= product[j] * product[i] / v_dot_product;
-            factors.vector[t][j] = static_cast<float>(product[j] / product[0]);
-        }
-        factors.scale[t] = static_cast<float>(product[0] * product[0] / v_dot_product);
-        factors.centre_rest -= factors.scale[t];
+        powers.centre_rest -= powers.down[t][0];
     }
-    return factors;
+    return powers;
 }
 
-template <int R, int TERMS>
+template <int R, typename Fit>
 struct FactoredWeights {
     static constexpr int RADIUS = R;
 
     __device__ static void apply(const float (&folded)[R + 1], float (&shares)[R + 1]) {
-        static constexpr Factors<R, TERMS> FACTORS = factorise<R, TERMS>();
-        float terms[TERMS];
+        static constexpr Powers<R, Fit> POWERS = make_powers<R, Fit>();
+        float sums[Fit::COUNT];
 #pragma unroll
-        for (int t = 0; t < TERMS; ++t) {
-            terms[t] = folded[0];  // every vector starts with 1
+        for (int t = 0; t < Fit::COUNT; ++t) {
+            sums[t] = folded[0];
 #pragma unroll
-            for (int i = 1; i <= R; ++i) terms[t] += FACTORS.vector[t][i] * folded[i];
+            for (int i = 1; i <= R; ++i) {
+                if (POWERS.along[t][i] != 0)
+                    sums[t] += POWERS.along[t][i] * folded[i];  // decided at compile time
+            }
         }
 #pragma unroll
         for (int j = 0; j <= R; ++j) {
-            shares[j] = FACTORS.scale[0] * FACTORS.vector[0][j] * terms[0];
+            shares[j] = POWERS.down[0][j] * sums[0];
 #pragma unroll
-            for (int t = 1; t < TERMS; ++t) shares[j] += FACTORS.scale[t] * FACTORS.vector[t][j] * terms[t];
+            for (int t = 1; t < Fit::COUNT; ++t) {
+                if (POWERS.down[t][j] != 0) shares[j] += POWERS.down[t][j] * sums[t];
+            }
         }
-        shares[0] += FACTORS.centre_rest * folded[0];
+        shares[0] += POWERS.centre_rest * folded[0];
     }
 };
 
@@ -142,10 +155,11 @@ struct alignas(N * sizeof(float)) Floats {
     float at[N];
 };
 
-// Serves radii from LEAST to R. One block is one warp, and each lane owns PIXELS columns. AHEAD rows are on their way from memory at
-// any time, which hides the latency that so few warps could not.
+// Serves radii from LEAST to R. One block is one warp, and each lane owns PIXELS columns. AHEAD rows are on
+// their way from memory at any time, which hides the latency that so few warps could not.
 template <typename Weights, int LEAST, int PIXELS, int AHEAD>
-__global__ void __launch_bounds__(WARP) blur_strips(const float* __restrict__ src, float* __restrict__ dest, Layout image, int strip_rows, Mask mask) {
+__global__ void __launch_bounds__(WARP) blur_strips(const float* __restrict__ src, float* __restrict__ dest,
+                                                    Layout image, int strip_rows, Mask mask) {
     constexpr int R = Weights::RADIUS;
     constexpr int HALO = (R + GROUP - 1) / GROUP * GROUP;
     constexpr int ROW_GROUPS = (WARP * PIXELS + 2 * HALO) / GROUP;
@@ -174,10 +188,13 @@ __global__ void __launch_bounds__(WARP) blur_strips(const float* __restrict__ sr
         }
     };
     const auto scale_at = [&](int column, int y) {
-        return __fdividef(1.0f, window_weight(min(column, image.width - 1), y, image.width, image.height, image.radius));
+        return __fdividef(
+            1.0f, window_weight(min(column, image.width - 1), y, image.width, image.height, image.radius));
     };
 
-    const auto masked = [&](int offset, float value) { return offset <= LEAST ? value : value * mask.at[offset]; };
+    const auto masked = [&](int offset, float value) {
+        return offset <= LEAST ? value : value * mask.at[offset];
+    };
 
     Group ahead[AHEAD][LOADS];
 #pragma unroll
@@ -197,7 +214,8 @@ __global__ void __launch_bounds__(WARP) blur_strips(const float* __restrict__ sr
 
             Floats<PIXELS> window[1 + 2 * HALO / PIXELS];
 #pragma unroll
-            for (int i = 0; i <= 2 * HALO / PIXELS; ++i) window[i] = reinterpret_cast<const Floats<PIXELS>*>(row)[lane + i];
+            for (int i = 0; i <= 2 * HALO / PIXELS; ++i)
+                window[i] = reinterpret_cast<const Floats<PIXELS>*>(row)[lane + i];
             const auto pixel = [&](int dx) { return window[(HALO + dx) / PIXELS].at[(HALO + dx) % PIXELS]; };
 
             Floats<PIXELS> finished;
@@ -214,13 +232,15 @@ __global__ void __launch_bounds__(WARP) blur_strips(const float* __restrict__ sr
                 // Each sum moves down one place as it takes its share, so the shift costs nothing.
                 finished.at[p] = pending[p][0] + shares[R];
 #pragma unroll
-                for (int k = 1; k < 2 * R; ++k) pending[p][k - 1] = pending[p][k] + shares[k < R ? R - k : k - R];
+                for (int k = 1; k < 2 * R; ++k)
+                    pending[p][k - 1] = pending[p][k] + shares[k < R ? R - k : k - R];
                 pending[p][2 * R - 1] = shares[R];
             }
 
             const int out = y - R;
             if (out < top || y >= end || x >= image.width) continue;
-            if (out == top || out <= R || y >= image.height) {  // elsewhere the row above had the same weights
+            if (out == top || out <= R ||
+                y >= image.height) {  // elsewhere the row above had the same weights
 #pragma unroll
                 for (int p = 0; p < PIXELS; ++p) scale[p] = scale_at(x + p, out);
             }
@@ -281,9 +301,11 @@ void launch(const float* src, float* dest, Layout image) {
     } else if (image.radius <= 8) {
         launch_strips<ExactWeights<8>, 6, 4, 2>(src, dest, image);
     } else if (image.radius <= 15) {
-        launch_strips<FactoredWeights<15, 5>, 9, 4, 1>(src, dest, image);
-    } else if (image.radius <= MAX_GRADED_RADIUS) {
-        launch_strips<FactoredWeights<MAX_GRADED_RADIUS, 6>, 16, 2, 1>(src, dest, image);
+        launch_strips<FactoredWeights<15, FitTo15>, 9, 4, 1>(src, dest, image);
+    } else if (image.radius <= 24) {
+        launch_strips<FactoredWeights<24, FitTo32>, 16, 2, 1>(src, dest, image);
+    } else if (image.radius <= 32) {
+        launch_strips<FactoredWeights<32, FitTo32>, 25, 2, 1>(src, dest, image);
     } else {
         constexpr int THREADS = 128;
         const dim3 grid((image.width + THREADS - 1) / THREADS, image.height);
@@ -311,17 +333,20 @@ void cuda_blur(const Image<float>& src, Image<float>& dest, int radius) {
     const PinnedRegion pinned_src(src.data(), src.bytes());
     const PinnedRegion pinned_dest(dest.data(), dest.bytes());
     if (image.width % GROUP != 0) {  // the last float4 of each row reaches into the padding
-        CUCH(cudaMemset2D(device_src.data() + image.width, pitch_bytes, 0, pitch_bytes - row_bytes, image.height));
+        CUCH(cudaMemset2D(device_src.data() + image.width, pitch_bytes, 0, pitch_bytes - row_bytes,
+                          image.height));
     }
     finish_step("allocation", stopwatch);
 
     upload_quadrant();
-    CUCH(cudaMemcpy2D(device_src.data(), pitch_bytes, src.data(), row_bytes, row_bytes, image.height, cudaMemcpyHostToDevice));
+    CUCH(cudaMemcpy2D(device_src.data(), pitch_bytes, src.data(), row_bytes, row_bytes, image.height,
+                      cudaMemcpyHostToDevice));
     finish_step("upload", stopwatch);
 
     launch(device_src.data(), device_dest.data(), image);
     finish_step("kernel", stopwatch);
 
-    CUCH(cudaMemcpy2D(dest.data(), row_bytes, device_dest.data(), pitch_bytes, row_bytes, image.height, cudaMemcpyDeviceToHost));
+    CUCH(cudaMemcpy2D(dest.data(), row_bytes, device_dest.data(), pitch_bytes, row_bytes, image.height,
+                      cudaMemcpyDeviceToHost));
     finish_step("download", stopwatch);
 }

@@ -5,7 +5,7 @@
 // and its square root are slow on all of them.
 //
 // With -DSOBEL_FP16 the sums are 16-bit floats; `make bench` measures both. Those hold integers
-// exactly only up to 2048, and one at a time they are no faster than float.
+// exactly only up to 2048, which costs levels, and one at a time they are no faster than float.
 #include "sobel.hpp"
 
 #ifdef SOBEL_FP16
@@ -15,34 +15,39 @@ using Real = __half;
 using Real = float;
 #endif
 
-constexpr int BLOCK_WIDTH = 64;
-constexpr int BLOCK_HEIGHT = 4;
+constexpr int BLOCK_WIDTH = 32;
+constexpr int BLOCK_HEIGHT = 8;
 
-__global__ void sobel(const uint8_t* src, uint8_t* dest, int row_samples, int height) {
+__global__ void sobel(const uint8_t* src, uint8_t* dest, int width, int height) {
     const float derivative[SOBEL_TAPS] = {-1, -2, 0, 2, 1};
     const float smoothing[SOBEL_TAPS] = {1, 4, 6, 4, 1};
 
-    const int x = blockIdx.x * blockDim.x + threadIdx.x;  // counts samples, not pixels
+    const int x = blockIdx.x * blockDim.x + threadIdx.x;
     const int y = blockIdx.y * blockDim.y + threadIdx.y;
-    if (x >= row_samples || y >= height) return;
+    if (x >= width || y >= height) return;
 
-    Real gx = 0.0f;
-    Real gy = 0.0f;
+    Real gx[RGB] = {};
+    Real gy[RGB] = {};
     for (int j = 0; j < SOBEL_TAPS; ++j) {
         for (int i = 0; i < SOBEL_TAPS; ++i) {
-            const int sx = x + (i - SOBEL_RADIUS) * RGB;
+            const int sx = x + i - SOBEL_RADIUS;
             const int sy = y + j - SOBEL_RADIUS;
-            if (sx < 0 || sx >= row_samples || sy < 0 || sy >= height) continue;
+            if (sx < 0 || sx >= width || sy < 0 || sy >= height) continue;
 
-            const Real value = static_cast<float>(src[sy * row_samples + sx]);
-            gx += static_cast<Real>(derivative[i] * smoothing[j]) * value;
-            gy += static_cast<Real>(smoothing[i] * derivative[j]) * value;
+            const uint8_t* pixel = &src[(sy * width + sx) * RGB];
+            for (int channel = 0; channel < RGB; ++channel) {
+                const Real value = static_cast<float>(pixel[channel]);
+                gx[channel] += static_cast<Real>(derivative[i] * smoothing[j]) * value;
+                gy[channel] += static_cast<Real>(smoothing[i] * derivative[j]) * value;
+            }
         }
     }
-    const float fx = gx;  // the squares would overflow 16 bits
-    const float fy = gy;
-    const float strength = sqrtf(fx * fx + fy * fy) / SOBEL_DIVISOR;
-    dest[y * row_samples + x] = static_cast<uint8_t>(fminf(255.0f, strength));
+    for (int channel = 0; channel < RGB; ++channel) {
+        const float fx = gx[channel];  // the squares would overflow 16 bits
+        const float fy = gy[channel];
+        const float strength = sqrtf(fx * fx + fy * fy) / SOBEL_DIVISOR;
+        dest[(y * width + x) * RGB + channel] = static_cast<uint8_t>(fminf(255.0f, strength));
+    }
 }
 
 void cuda_sobel(const Image<uint8_t>& src, Image<uint8_t>& dest) {
@@ -50,10 +55,10 @@ void cuda_sobel(const Image<uint8_t>& src, Image<uint8_t>& dest) {
     DeviceBuffer<uint8_t> device_dest(dest.size());
     device_src.upload(src.data());
 
-    const int row_samples = src.width() * RGB;
     const dim3 block(BLOCK_WIDTH, BLOCK_HEIGHT);
-    const dim3 grid((row_samples + BLOCK_WIDTH - 1) / BLOCK_WIDTH, (src.height() + BLOCK_HEIGHT - 1) / BLOCK_HEIGHT);
-    sobel<<<grid, block>>>(device_src.data(), device_dest.data(), row_samples, src.height());
+    const dim3 grid((src.width() + BLOCK_WIDTH - 1) / BLOCK_WIDTH,
+                    (src.height() + BLOCK_HEIGHT - 1) / BLOCK_HEIGHT);
+    sobel<<<grid, block>>>(device_src.data(), device_dest.data(), src.width(), src.height());
     CUCH(cudaGetLastError());
 
     device_dest.download(dest.data());

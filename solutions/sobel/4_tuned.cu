@@ -32,21 +32,31 @@ struct Row {
     }
 };
 
+// One instruction, good to the last bit or two. sqrtf spends several more on exact rounding.
+__device__ float quick_sqrt(float value) {
+#ifdef __CUDA_ARCH__
+    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+#else
+    return sqrtf(value);  // the emulator
+#endif
+}
+
 // The result in the lowest byte: from 2^23 to 2^24 floats are exactly 1 apart.
 __device__ unsigned strength_bits(float gx, float gy) {
     constexpr float TWO_TO_23 = 8388608.0f;
-    constexpr float LARGEST = 255.0f * SOBEL_DIVISOR;
-    // The 1 keeps rsqrtf from zero, and from rounding a perfect square down. It changes no level.
-    const float square = fminf(fmaf(gx, gx, fmaf(gy, gy, 1.0f)), LARGEST * (LARGEST + 1));
-    return __float_as_uint(__fmaf_rz(square * rsqrtf(square), 1.0f / SOBEL_DIVISOR, TWO_TO_23));
+    const float length = fminf(quick_sqrt(gx * gx + gy * gy), 255.0f * SOBEL_DIVISOR);
+    return __float_as_uint(__fmaf_rz(length, 1.0f / SOBEL_DIVISOR, TWO_TO_23));
 }
 
 __device__ unsigned pack_low_bytes(const unsigned* four) {
     constexpr unsigned LOW_BYTES = 0x0040, LOW_HALVES = 0x5410;
-    return __byte_perm(__byte_perm(four[0], four[1], LOW_BYTES), __byte_perm(four[2], four[3], LOW_BYTES), LOW_HALVES);
+    return __byte_perm(__byte_perm(four[0], four[1], LOW_BYTES), __byte_perm(four[2], four[3], LOW_BYTES),
+                       LOW_HALVES);
 }
 
-__global__ void __launch_bounds__(BLOCK_THREADS) sobel(const uint8_t* __restrict__ src, uint8_t* __restrict__ dest, Layout image) {
+__global__ void __launch_bounds__(BLOCK_THREADS)
+    sobel(const uint8_t* __restrict__ src, uint8_t* __restrict__ dest, Layout image) {
     const int x = (blockIdx.x * BLOCK_THREADS + threadIdx.x) * SAMPLES;
     if (x >= image.row_samples) return;
     const int top = blockIdx.y * STRIP_ROWS;
@@ -94,7 +104,8 @@ __global__ void __launch_bounds__(BLOCK_THREADS) sobel(const uint8_t* __restrict
             }
             const int out = y - SOBEL_RADIUS;
             if (out >= top && y < end) {
-                *reinterpret_cast<uint2*>(dest + (out * image.pitch + x)) = make_uint2(pack_low_bytes(levels), pack_low_bytes(levels + 4));
+                *reinterpret_cast<uint2*>(dest + (out * image.pitch + x)) =
+                    make_uint2(pack_low_bytes(levels), pack_low_bytes(levels + 4));
             }
         }
     }
@@ -107,14 +118,18 @@ void cuda_sobel(const Image<uint8_t>& src, Image<uint8_t>& dest) {
     DeviceBuffer<uint8_t> device_src(static_cast<size_t>(image.pitch) * image.height);
     DeviceBuffer<uint8_t> device_dest(static_cast<size_t>(image.pitch) * image.height);
     if (row_bytes % SAMPLES != 0) {  // the last load of each row reaches into the padding
-        CUCH(cudaMemset2D(device_src.data() + row_bytes, image.pitch, 0, image.pitch - row_bytes, image.height));
+        CUCH(cudaMemset2D(device_src.data() + row_bytes, image.pitch, 0, image.pitch - row_bytes,
+                          image.height));
     }
-    CUCH(cudaMemcpy2D(device_src.data(), image.pitch, src.data(), row_bytes, row_bytes, image.height, cudaMemcpyHostToDevice));
+    CUCH(cudaMemcpy2D(device_src.data(), image.pitch, src.data(), row_bytes, row_bytes, image.height,
+                      cudaMemcpyHostToDevice));
 
     constexpr int BLOCK_SAMPLES = BLOCK_THREADS * SAMPLES;
-    const dim3 grid((row_bytes + BLOCK_SAMPLES - 1) / BLOCK_SAMPLES, (image.height + STRIP_ROWS - 1) / STRIP_ROWS);
+    const dim3 grid((row_bytes + BLOCK_SAMPLES - 1) / BLOCK_SAMPLES,
+                    (image.height + STRIP_ROWS - 1) / STRIP_ROWS);
     sobel<<<grid, BLOCK_THREADS>>>(device_src.data(), device_dest.data(), image);
     CUCH(cudaGetLastError());
 
-    CUCH(cudaMemcpy2D(dest.data(), row_bytes, device_dest.data(), image.pitch, row_bytes, image.height, cudaMemcpyDeviceToHost));
+    CUCH(cudaMemcpy2D(dest.data(), row_bytes, device_dest.data(), image.pitch, row_bytes, image.height,
+                      cudaMemcpyDeviceToHost));
 }

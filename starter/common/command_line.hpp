@@ -33,9 +33,11 @@ int run_program(int argc, char** argv, const std::vector<std::string>& argument_
                 const std::function<Image<uint8_t>(const Command&)>& body);
 
 inline int parse_radius(const std::string& text) {
-    const bool is_number = !text.empty() && text.size() < 10 && text.find_first_not_of("0123456789") == std::string::npos;
+    const bool is_number =
+        !text.empty() && text.size() < 10 && text.find_first_not_of("0123456789") == std::string::npos;
     if (!is_number || std::stoi(text) > MAX_RADIUS) {
-        throw UsageError("the radius must be a whole number from 0 to " + std::to_string(MAX_RADIUS) + ", not '" + text + "'");
+        throw UsageError("the radius must be a whole number from 0 to " + std::to_string(MAX_RADIUS) +
+                         ", not '" + text + "'");
     }
     return std::stoi(text);
 }

@@ -17,5 +17,6 @@ private:
 class NotWritten : public std::runtime_error {
 public:
     NotWritten(const std::string& what, const std::string& file)
-        : std::runtime_error(what + " is not written yet. Write it in " + file + "; handout.md shows the way.") {}
+        : std::runtime_error(what + " is not written yet. Write it in " + file +
+                             "; handout.md shows the way.") {}
 };

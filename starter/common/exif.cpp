@@ -22,7 +22,8 @@ std::string find_exif(std::istream& jpeg) {
         if (marker == START_OF_SCAN_MARKER || length < 0) break;
         std::string segment(length, '\0');
         jpeg.read(segment.data(), length);
-        if (marker == APP1_MARKER && segment.rfind(signature, 0) == 0) return segment.substr(signature.size());
+        if (marker == APP1_MARKER && segment.rfind(signature, 0) == 0)
+            return segment.substr(signature.size());
     }
     return "";
 }
@@ -57,7 +58,8 @@ Image<uint8_t> turn_upright(Image<uint8_t> image, std::istream& jpeg) {
                            transposed ? image.width() : image.height(), image.channels());
     for (int y = 0; y < image.height(); ++y) {
         for (int x = 0; x < image.width(); ++x) {
-            const uint8_t* pixel = &image(mirror_x ? image.width() - 1 - x : x, mirror_y ? image.height() - 1 - y : y);
+            const uint8_t* pixel =
+                &image(mirror_x ? image.width() - 1 - x : x, mirror_y ? image.height() - 1 - y : y);
             std::copy_n(pixel, image.channels(), transposed ? &upright(y, x) : &upright(x, y));
         }
     }

@@ -24,15 +24,20 @@ std::string gpu_advice(const GpuFacts& facts) {
     const std::string toolkit = cuda_version_text(facts.toolkit_version);
     if (facts.problem == GpuProblem::DriverTooOld) {
         const std::string driver = cuda_version_text(facts.driver_version);
-        return "The driver is too old: it runs CUDA up to " + driver + ", and this was built with " + toolkit +
-               ".\nHave the driver updated, or build with an older toolkit (`module avail cuda` lists them):\n"
-               "    make NVCC=/usr/local/cuda-" + driver + "/bin/nvcc";
+        return "The driver is too old: it runs CUDA up to " + driver + ", and this was built with " +
+               toolkit +
+               ".\nHave the driver updated, or build with an older toolkit (`module avail cuda` lists "
+               "them):\n"
+               "    make NVCC=/usr/local/cuda-" +
+               driver + "/bin/nvcc";
     }
     const std::string card = "sm_" + std::to_string(facts.capability);
     if (facts.capability < OLDEST_CARD_OF_CUDA_13 && facts.toolkit_version >= CUDA_13) {
-        return "CUDA " + toolkit + " cannot build for this card (" + card + "): CUDA 13 dropped the V100 and older cards.\n"
+        return "CUDA " + toolkit + " cannot build for this card (" + card +
+               "): CUDA 13 dropped the V100 and older cards.\n"
                "Build with CUDA 12 (`module avail cuda` lists the toolkits):\n"
                "    make NVCC=/usr/local/cuda-12.9/bin/nvcc";
     }
-    return "The program holds no code for this card (" + card + "). Build it again for the card:\n    make ARCH=" + card;
+    return "The program holds no code for this card (" + card +
+           "). Build it again for the card:\n    make ARCH=" + card;
 }

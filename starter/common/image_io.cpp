@@ -62,9 +62,11 @@ Image<uint8_t> decode_with_stb(std::istream& file) {
         check_image_size(width, std::abs(height));  // a top-down BMP has a negative height
     }
     const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
-        stbi_load_from_callbacks(&STB_CALLBACKS, source.rewound(), &width, &height, &channels, 0), stbi_image_free);
+        stbi_load_from_callbacks(&STB_CALLBACKS, source.rewound(), &width, &height, &channels, 0),
+        stbi_image_free);
     if (source.ran_out || (!pixels && file.eof())) {
-        throw std::runtime_error("the file is cut off or damaged: it ends before the image does. Copy it again.");
+        throw std::runtime_error(
+            "the file is cut off or damaged: it ends before the image does. Copy it again.");
     }
     if (!pixels) {
         throw std::runtime_error(std::string("the file is damaged or of an unsupported kind (") +
@@ -85,14 +87,16 @@ Image<uint8_t> decode(std::istream& file) {
     if (magic == "\x89P") {
         check_png_size(file);
     } else if (magic != "BM") {
-        throw std::runtime_error("this is not a PNG, JPEG, BMP, PGM or PPM image. Convert it to one of those.");
+        throw std::runtime_error(
+            "this is not a PNG, JPEG, BMP, PGM or PPM image. Convert it to one of those.");
     }
     return decode_with_stb(file);
 }
 
 std::string extension_of(const std::string& path) {
     std::string extension = std::filesystem::path(path).extension();
-    for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    for (char& letter : extension)
+        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
     return extension;
 }
 
@@ -133,8 +137,9 @@ void check_image_extension(const std::string& path) {
     for (const char* known : {".png", ".jpg", ".jpeg", ".bmp", ".pgm", ".ppm", ".pnm", ".pbm"}) {
         if (extension_of(path) == known) return;
     }
-    throw std::runtime_error(path + ": the extension names no format that can be written. "
-                                    "End the name in .png, .jpg, .bmp, .pgm, .ppm, .pnm or .pbm.");
+    throw std::runtime_error(path +
+                             ": the extension names no format that can be written. "
+                             "End the name in .png, .jpg, .bmp, .pgm, .ppm, .pnm or .pbm.");
 }
 
 void write_image(const std::string& path, const Image<uint8_t>& image) {

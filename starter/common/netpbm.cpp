@@ -45,8 +45,9 @@ void skip_end_of_header(std::istream& file, long long raster_bytes) {
 Image<uint8_t> decode_netpbm(std::istream& file) {
     const int kind = file.ignore().get();
     if (kind != '2' && kind != '3' && kind != '5' && kind != '6') {
-        throw std::runtime_error("of Netpbm's formats only grey (P2, P5) and colour (P3, P6) are read. "
-                                 "Convert the file to PGM or PNG.");
+        throw std::runtime_error(
+            "of Netpbm's formats only grey (P2, P5) and colour (P3, P6) are read. "
+            "Convert the file to PGM or PNG.");
     }
     const bool ascii = kind == '2' || kind == '3';
     const int channels = kind == '3' || kind == '6' ? 3 : 1;
@@ -55,7 +56,8 @@ Image<uint8_t> decode_netpbm(std::istream& file) {
     check_image_size(width, height);
     const long long maxval = read_number(file, "maxval");
     if (maxval < 1 || maxval > LARGEST_MAXVAL) {
-        throw std::runtime_error("the file is damaged: its maxval " + std::to_string(maxval) + " is not in 1..65535");
+        throw std::runtime_error("the file is damaged: its maxval " + std::to_string(maxval) +
+                                 " is not in 1..65535");
     }
 
     const bool two_bytes = !ascii && maxval > UINT8_MAX;

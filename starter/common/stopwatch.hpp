@@ -7,7 +7,9 @@
 // The CPU's clock. It knows nothing of work that the GPU has yet to finish.
 class Stopwatch {
 public:
-    double elapsed_ms() const { return std::chrono::duration<double, std::milli>(Clock::now() - start_).count(); }
+    double elapsed_ms() const {
+        return std::chrono::duration<double, std::milli>(Clock::now() - start_).count();
+    }
 
     // The milliseconds since construction or since the last lap.
     double lap_ms() {
