@@ -78,7 +78,9 @@ void show_version(Show& show, const std::string& stage, const std::string& name)
         return print_row(show, name, 0, 0, "FAILED: see below");
     }
     write_image(picture, result);
-    print_row(show, name, kernel_ms, call_ms, wrong == 0 ? "right" : format("WRONG in %zu samples", wrong));
+    const bool stages_add_features = !show.rubric.criteria[0].patterns.empty();
+    const char* verdict = stages_add_features && stage != "yours" ? "lacks later features: %zu samples differ" : "WRONG in %zu samples";
+    print_row(show, name, kernel_ms, call_ms, wrong == 0 ? "right" : format(verdict, wrong));
     if (wrong > 0 && stage == "yours") show.notes.push_back("To find out why yours is wrong: make grade EXERCISE=" + exercise.facts.name);
 }
 

@@ -6,6 +6,7 @@
 #include "grader/checks/checks.hpp"
 #include "grader/diagnosis/general.hpp"
 #include "grader/diagnosis/pictures.hpp"
+#include "starter/common/files.hpp"
 
 namespace {
 
@@ -70,6 +71,11 @@ std::string show_failure(Session& session, const std::string& name, const Trial&
             pictures += " and " + session.result.pictures.back();
         }
         parts.push_back("Pictures (expected, yours, wrong cells in red), beside results.json: " + pictures);
+        if (const std::string& extension = session.exercise.facts.input_extension; !extension.empty()) {
+            const std::string file = session.exercise.facts.name + "-" + name + extension;
+            write_file(session.setting.output_folder + "/" + file, std::string(failure.job.input.bytes.begin(), failure.job.input.bytes.end()));
+            parts.push_back("The input is there too: " + file);
+        }
     }
     if (failure.reply.ending && session.examiner.memory_faults.empty() && !trim(failure.reply.printed).empty()) {
         parts.push_back("Your program printed:\n" + indent(excerpt(failure.reply.printed, 5), "  | "));

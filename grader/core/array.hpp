@@ -60,6 +60,14 @@ struct Difference {
     std::vector<bool> wrong;  // empty when none is
     std::size_t count = 0;
     bool acceptable = true;
+
+    // Whether any channel of that pixel is wrong. `array` is either of the two that were compared.
+    bool is_wrong_at(const Array& array, int x, int y) const {
+        for (int c = 0; c < array.shape.channels && count > 0; ++c) {
+            if (wrong[array.index(x, y, c)]) return true;
+        }
+        return false;
+    }
 };
 
 // NaN is never within the tolerance.

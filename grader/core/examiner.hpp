@@ -11,6 +11,7 @@ struct Trial {
     Reply reply;
     Difference difference;
 
+    bool is_wrong_at(int x, int y) const { return difference.is_wrong_at(expected, x, y); }
     bool passed() const { return reply.returned() && difference.acceptable && reply.summary.input_changed == 0; }
 };
 

@@ -48,6 +48,8 @@ public:
         std::string sample;       // what ./run.sh shows by default
         int sample_radius = 0;
         bool allows_any_width = false;  // 0, or more than an image may have
+        std::string function = "cuda_" + name;
+        std::string input_extension{};  // set where the input is a file's text, to be saved with a failure
     };
 
     explicit Exercise(Facts description) : facts(std::move(description)) {}
@@ -66,8 +68,8 @@ public:
     using Run = std::function<Array(const Job&)>;
     virtual Image<uint8_t> show(const std::string& source, int radius, const Run& run) const = 0;
 
-    std::string function() const { return "cuda_" + facts.name; }
-    std::string file() const { return function() + ".cu"; }
+    const std::string& function() const { return facts.function; }
+    std::string file() const { return "cuda_" + facts.name + ".cu"; }
     std::string describe(const Case& input) const;
 
     const Facts facts;

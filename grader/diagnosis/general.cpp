@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "grader/diagnosis/pictures.hpp"
-
 namespace {
 
 constexpr unsigned MAX_BLOCK_THREADS = 1024;
@@ -83,7 +81,7 @@ std::optional<Hint> find_unwritten_strips(const Trial& trial) {
     const Array& output = trial.reply.output;
     const Shape& shape = output.shape;
     const auto is_fresh = [&](int x, int y) {
-        return output.holds_poison(output.index(x, y), DEVICE_POISON) || output.holds_poison(output.index(x, y), HOST_POISON) || (output[output.index(x, y)] == 0 && pixel_is_wrong(trial, x, y));
+        return output.holds_poison(output.index(x, y), DEVICE_POISON) || output.holds_poison(output.index(x, y), HOST_POISON) || (output[output.index(x, y)] == 0 && trial.is_wrong_at(x, y));
     };
     const auto all_fresh = [&](int left, int top) {
         for (int y = top; y < shape.height; ++y) {
@@ -99,7 +97,7 @@ std::optional<Hint> find_unwritten_strips(const Trial& trial) {
     if (columns == 0 || rows == 0 || (columns == shape.width && rows == shape.height)) return std::nullopt;
     for (int y = 0; y < rows; ++y) {
         for (int x = 0; x < columns; ++x) {
-            if (pixel_is_wrong(trial, x, y)) return std::nullopt;
+            if (trial.is_wrong_at(x, y)) return std::nullopt;
         }
     }
 

@@ -32,13 +32,6 @@ Window around_first_wrong(const Trial& trial, int most_columns, int most_rows) {
 
 }  // namespace
 
-bool pixel_is_wrong(const Trial& trial, int x, int y) {
-    for (int c = 0; c < trial.expected.shape.channels && trial.difference.count > 0; ++c) {
-        if (trial.difference.wrong[trial.expected.index(x, y, c)]) return true;
-    }
-    return false;
-}
-
 std::string draw_grid(const Trial& trial) {
     const Array& output = trial.reply.output;
     const Window window = around_first_wrong(trial, GRID_COLUMNS, GRID_ROWS);
@@ -46,7 +39,7 @@ std::string draw_grid(const Trial& trial) {
     for (int y = window.top; y < window.top + window.height; ++y) {
         std::string& line = lines.emplace_back(format("  row %-5d ", y));
         for (int x = window.left; x < window.left + window.width; ++x) {
-            line += !pixel_is_wrong(trial, x, y) ? '.' : is_unwritten(output, output.index(x, y)) ? '?' : 'X';
+            line += !trial.is_wrong_at(x, y) ? '.' : is_unwritten(output, output.index(x, y)) ? '?' : 'X';
         }
     }
     const std::size_t sample = first_wrong(trial);
@@ -70,7 +63,7 @@ Image<uint8_t> draw_comparison(const Trial& trial) {
                 const auto level = [&](const Array& array) { return to_byte(array[array.index(x, y, c % array.shape.channels)] / array.white()); };
                 picture(px, py, c) = level(trial.expected);
                 picture(px + panel_step, py, c) = level(trial.reply.output);
-                if (panels == 3) picture(px + 2 * panel_step, py, c) = pixel_is_wrong(trial, x, y) ? (c == 0 ? UINT8_MAX : 0) : level(trial.expected) / 3;
+                if (panels == 3) picture(px + 2 * panel_step, py, c) = trial.is_wrong_at(x, y) ? (c == 0 ? UINT8_MAX : 0) : level(trial.expected) / 3;
             }
         }
     }

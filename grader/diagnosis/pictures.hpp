@@ -8,5 +8,3 @@ std::string draw_grid(const Trial& trial);
 
 // Side by side: the expected result, the student's, and if any cell is wrong, those cells in red.
 Image<uint8_t> draw_comparison(const Trial& trial);
-
-bool pixel_is_wrong(const Trial& trial, int x, int y);

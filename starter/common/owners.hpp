@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "cuch.hpp"
 
@@ -13,11 +14,12 @@ public:
     NotCopyable& operator=(const NotCopyable&) = delete;
 };
 
-// `count` elements of device memory, not initialised.
+// Device memory: `count` elements that are not initialised, or a copy of a vector.
 template <typename T>
 class DeviceBuffer : NotCopyable {
 public:
     explicit DeviceBuffer(std::size_t count) : bytes_(count * sizeof(T)) { CUCH(cudaMalloc(&data_, bytes_)); }
+    explicit DeviceBuffer(const std::vector<T>& host) : DeviceBuffer(host.size()) { upload(host.data()); }
     ~DeviceBuffer() { cudaFree(data_); }
 
     T* data() const { return data_; }

@@ -1,0 +1,68 @@
+#include "grader/exercises/raytracer/parts.hpp"
+#include "starter/common/files.hpp"
+
+namespace {
+
+constexpr const char* SAMPLE = "data/scenes/glass.scene";
+
+Job job_for(const std::string& text, const std::string& name) {
+    const View view = parse_scene(text, name).view;
+    Array input(Shape{static_cast<int>(text.size()), 1});
+    input.bytes.assign(text.begin(), text.end());
+    return {input, {view.width, view.height, 3}, {}};
+}
+
+Exercise::Facts raytracer_facts() {
+    Exercise::Facts facts{"raytracer", {"primary", "shaded", "bounces", "many", "crowd", "poster", "still-life", "glass"}, "", SAMPLE};
+    facts.function = "cuda_raytrace";
+    facts.input_extension = ".scene";
+    return facts;
+}
+
+class Raytracer : public Exercise {
+public:
+    Raytracer() : Exercise(raytracer_facts()) {}
+
+    Job make_job(const Case& input) const override { return job_for(scene_text(input), input.pattern); }
+    Array reference(const Job& job) const override { return render(scene_of(job)); }
+    Difference compare(const Array& expected, const Array& actual, double tolerance) const override { return compare_pictures(expected, actual, tolerance); }
+    Hints diagnose(Examiner& examiner, const Trial& failure) const override { return diagnose_picture(examiner, failure); }
+
+    Image<uint8_t> show(const std::string& source, int /*radius*/, const Run& run) const override {
+        const auto size = parse_size(source);
+        return run(job_for(size ? resized_scene(SAMPLE, size->first, size->second) : read_file(source), source)).image<uint8_t>();
+    }
+};
+
+const bool registered = register_exercise<Raytracer>();
+
+}  // namespace
+
+Scene scene_of(const Job& job) {
+    return parse_scene({job.input.bytes.begin(), job.input.bytes.end()}, "the grader's scene");
+}
+
+Array render(const Scene& scene) {
+    Image<uint8_t> picture(scene.view.width, scene.view.height, 3);
+    serial_raytrace(scene, picture);
+    return Array(picture);
+}
+
+Difference compare_pictures(const Array& expected, const Array& actual, double tolerance) {
+    constexpr std::size_t ALWAYS_ALLOWED = 2, PIXELS_FOR_ONE_MORE = 500;
+    Difference difference = compare_samples(expected, actual, tolerance);
+    if (difference.count == 0) return difference;
+
+    const auto is_wrong = [&](int x, int y) { return difference.is_wrong_at(expected, x, y); };
+    std::size_t wrong = 0;
+    bool has_patch = false;
+    for (int y = 0; y < expected.shape.height; ++y) {
+        for (int x = 0; x < expected.shape.width; ++x) {
+            if (!is_wrong(x, y)) continue;
+            ++wrong;
+            has_patch |= x > 0 && y > 0 && is_wrong(x - 1, y) && is_wrong(x, y - 1) && is_wrong(x - 1, y - 1);
+        }
+    }
+    difference.acceptable = !has_patch && wrong <= ALWAYS_ALLOWED + expected.shape.samples() / 3 / PIXELS_FOR_ONE_MORE;
+    return difference;
+}

@@ -1,0 +1,1 @@
+raytracer_PROGRAM := cuda-raytracer
