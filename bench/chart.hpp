@@ -26,28 +26,42 @@ inline std::string draw_chart(const std::string& card, const std::vector<BenchRo
     std::vector<std::pair<double, double>> taken[2];  // the spans that labels already cover, below and above
     int y = TOP - LINE / 2;
     for (const BenchRow& row : rows) {
-        if (row.side != rows[0].side || is_listed({"timed", "overlapped"}, row.name) || is_variant(row)) continue;  // those repeat a kernel
-        if (const std::string name = format("%s, r = %d", row.exercise.c_str(), row.radius); name != workload) {
+        if (row.side != rows[0].side || is_listed({"timed", "overlapped"}, row.name) || is_variant(row))
+            continue;  // those repeat a kernel
+        if (const std::string name = format("%s, r = %d", row.exercise.c_str(), row.radius);
+            name != workload) {
             workload = name;
             y += LINE;
             taken[0] = taken[1] = {};
-            marks += format("<text x='10' y='%d' font-size='13'>%s</text><path d='M%d %dH%d' stroke='#999'/>\n", y + 4, name.c_str(), LEFT, y, LEFT + DECADE * DECADES - 60);
+            marks +=
+                format("<text x='10' y='%d' font-size='13'>%s</text><path d='M%d %dH%d' stroke='#999'/>\n",
+                       y + 4, name.c_str(), LEFT, y, LEFT + DECADE * DECADES - 60);
         }
         const bool is_stage = !is_listed({"npp", "fft", "copy"}, row.name);
-        const char* colour = row.name == "tuned" ? "#0a7d38" : is_stage ? "#1f5fbf" : row.name == "copy" ? "#555" : "#c2410c";
+        const char* colour = row.name == "tuned"  ? "#0a7d38"
+                             : is_stage           ? "#1f5fbf"
+                             : row.name == "copy" ? "#555"
+                                                  : "#c2410c";
         const double x = x_of(row.ms), half = LETTER * static_cast<double>(row.name.size()) / 2 + 2;
         int level = 0;
         for (const auto& [from, to] : taken[is_stage]) level |= x + half > from && x - half < to;
         if (level == 0) taken[is_stage].emplace_back(x - half, x + half);
-        marks += format("<g fill='%s'><circle cx='%.1f' cy='%d' r='4.5' opacity='.85'/><text x='%.1f' y='%d' text-anchor='middle'>%s</text></g>\n", colour, x, y, x,
-                        is_stage ? y - 8 - 11 * level : y + 16 + 11 * level, row.name.c_str());
+        marks += format(
+            "<g fill='%s'><circle cx='%.1f' cy='%d' r='4.5' opacity='.85'/><text x='%.1f' y='%d' "
+            "text-anchor='middle'>%s</text></g>\n",
+            colour, x, y, x, is_stage ? y - 8 - 11 * level : y + 16 + 11 * level, row.name.c_str());
     }
-    std::string svg = format("<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='11'>\n<rect width='100%%' height='100%%' fill='white'/>\n"
-                             "<text x='10' y='24' font-size='15'>Kernel time at %dx%d on %s (further left is faster)</text>\n",
-                             LEFT + DECADE * DECADES - 30, y + LINE * 2 / 3, rows[0].side, rows[0].side, card.c_str());
+    std::string svg = format(
+        "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' "
+        "font-size='11'>\n<rect width='100%%' height='100%%' fill='white'/>\n"
+        "<text x='10' y='24' font-size='15'>Kernel time at %dx%d on %s (further left is faster)</text>\n",
+        LEFT + DECADE * DECADES - 30, y + LINE * 2 / 3, rows[0].side, rows[0].side, card.c_str());
     for (int power = FIRST_POWER + 1; power < FIRST_POWER + DECADES; ++power) {
         const double ms = std::pow(10.0, power);
-        svg += format("<path d='M%.0f %dV%d' stroke='#e3e3e3'/><text x='%.0f' y='%d' text-anchor='middle' fill='#555'>%g ms</text>\n", x_of(ms), TOP - 8, y + LINE / 2, x_of(ms), TOP - 14, ms);
+        svg += format(
+            "<path d='M%.0f %dV%d' stroke='#e3e3e3'/><text x='%.0f' y='%d' text-anchor='middle' "
+            "fill='#555'>%g ms</text>\n",
+            x_of(ms), TOP - 8, y + LINE / 2, x_of(ms), TOP - 14, ms);
     }
     return svg + marks + "</svg>\n";
 }

@@ -3,8 +3,8 @@
 //   bench EXERCISES SIZES     (empty: all of them, at 8192 and 8191)
 #include <cmath>
 #include <cstdio>
-#include <utility>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "bench/chart.hpp"
 #include "grader/core/machine.hpp"
@@ -19,10 +19,12 @@ constexpr int TIMED_CALLS = 3;
 constexpr int PATCH = 24;  // the side of a checked patch
 constexpr int RANDOM_PATCHES = 12;
 
-const std::vector<std::pair<std::string, std::vector<int>>> RADII = {{"blur", {1, 2, 5, 15, 32}}, {"average", {1, 3, 15, 32}}, {"sobel", {2}}};
+const std::vector<std::pair<std::string, std::vector<int>>> RADII = {
+    {"blur", {1, 2, 5, 15, 32}}, {"average", {1, 3, 15, 32}}, {"sobel", {2}}};
 
 const char* const DIFFERENCES =
-    "Peers do different work. NPP repeats the nearest pixel at the border and the FFT wraps around, so both are\n"
+    "Peers do different work. NPP repeats the nearest pixel at the border and the FFT wraps around, so both "
+    "are\n"
     "checked away from it. NPP's Sobel applies one mask, and takes no magnitude. copy only moves the data.\n";
 
 bool is_library(const std::string& name) {
@@ -36,7 +38,9 @@ Array sobel_gx_alone(const Array& input) {
         for (int x = 2; x < input.shape.width - 2; ++x) {
             for (int c = 0; c < input.shape.channels; ++c) {
                 float gx = 0;
-                for (int tap = 0; tap < 25; ++tap) gx += DERIVATIVE[tap % 5] * SMOOTHING[tap / 5] * input[input.index(x + tap % 5 - 2, y + tap / 5 - 2, c)];
+                for (int tap = 0; tap < 25; ++tap)
+                    gx += DERIVATIVE[tap % 5] * SMOOTHING[tap / 5] *
+                          input[input.index(x + tap % 5 - 2, y + tap / 5 - 2, c)];
                 output.set(output.index(x, y, c), std::clamp(gx / 8, 0.0f, 255.0f));
             }
         }
@@ -50,17 +54,23 @@ struct Patch {
 };
 
 // The serial reference on the four corners and on random patches, each cut out with its halo.
-std::vector<Patch> reference_patches(const Exercise& exercise, const Job& job, bool inner_only, bool gx_alone) {
+std::vector<Patch> reference_patches(const Exercise& exercise, const Job& job, bool inner_only,
+                                     bool gx_alone) {
     const int radius = job.arguments.radius, width = job.output.width, height = job.output.height;
     const int margin = inner_only ? radius : 0;
     const int last_left = width - PATCH - margin, last_top = height - PATCH - margin;
-    std::vector<Patch> patches = {{margin, margin, {}}, {last_left, margin, {}}, {margin, last_top, {}}, {last_left, last_top, {}}};
+    std::vector<Patch> patches = {
+        {margin, margin, {}}, {last_left, margin, {}}, {margin, last_top, {}}, {last_left, last_top, {}}};
     Random random(1);
-    for (int i = 0; i < RANDOM_PATCHES; ++i) patches.push_back({random.between(margin, last_left), random.between(margin, last_top), {}});
+    for (int i = 0; i < RANDOM_PATCHES; ++i)
+        patches.push_back({random.between(margin, last_left), random.between(margin, last_top), {}});
     for (Patch& patch : patches) {
         const int left = std::max(patch.left - radius, 0), top = std::max(patch.top - radius, 0);
-        const Array part = cut_out(job.input, left, top, std::min(patch.left + PATCH + radius, width) - left, std::min(patch.top + PATCH + radius, height) - top);
-        patch.expected = cut_out(gx_alone ? sobel_gx_alone(part) : exercise.reference(Stencil::job_for(part, radius)), patch.left - left, patch.top - top, PATCH, PATCH);
+        const Array part = cut_out(job.input, left, top, std::min(patch.left + PATCH + radius, width) - left,
+                                   std::min(patch.top + PATCH + radius, height) - top);
+        patch.expected =
+            cut_out(gx_alone ? sobel_gx_alone(part) : exercise.reference(Stencil::job_for(part, radius)),
+                    patch.left - left, patch.top - top, PATCH, PATCH);
     }
     return patches;
 }
@@ -77,16 +87,20 @@ double largest_error(const Array& expected, const Array& actual) {
 
 class Bench {
 public:
-    Bench(const Harness& harness, const ExerciseRubric& rubric) : rubric_(rubric), exercise_(*rubric.exercise) {
-        for (const std::string& stage : stages_of(exercise_)) workers_.emplace_back(technique(stage), stage_worker(harness, exercise_, stage));
-        for (const std::string& peer : cuda_files_in("bench/" + exercise_.facts.name)) workers_.emplace_back(peer, stage_worker(harness, exercise_, "peer-" + peer));
+    Bench(const Harness& harness, const ExerciseRubric& rubric)
+        : rubric_(rubric), exercise_(*rubric.exercise) {
+        for (const std::string& stage : stages_of(exercise_))
+            workers_.emplace_back(technique(stage), stage_worker(harness, exercise_, stage));
+        for (const std::string& peer : cuda_files_in("bench/" + exercise_.facts.name))
+            workers_.emplace_back(peer, stage_worker(harness, exercise_, "peer-" + peer));
     }
 
     void measure(int side, int radius, std::vector<BenchRow>& rows) {
         const Job job = exercise_.make_job({"noise", side, side, radius, 1});
         const bool is_loaded = std::exchange(loaded_side_, side) == side;
         const std::vector<Patch> patches = reference_patches(exercise_, job, false, false);
-        const std::vector<Patch> library_patches = reference_patches(exercise_, job, true, exercise_.facts.name == "sobel");
+        const std::vector<Patch> library_patches =
+            reference_patches(exercise_, job, true, exercise_.facts.name == "sobel");
         Array first_output;  // once the patches have vouched for it, the later stages are held to it in full
         for (auto& [name, worker] : workers_) {
             CallOptions options;
@@ -99,15 +113,23 @@ public:
                 row.error = checked.output.bytes == job.input.bytes ? 0 : INFINITY;
             } else {
                 for (const Patch& patch : is_library(name) ? library_patches : patches) {
-                    row.error = std::max(row.error, largest_error(patch.expected, cut_out(checked.output, patch.left, patch.top, PATCH, PATCH)));
+                    row.error =
+                        std::max(row.error, largest_error(patch.expected, cut_out(checked.output, patch.left,
+                                                                                  patch.top, PATCH, PATCH)));
                 }
-                if (!is_library(name) && !first_output.bytes.empty()) row.error = std::max(row.error, largest_error(first_output, checked.output));
+                if (!is_library(name) && !first_output.bytes.empty())
+                    row.error = std::max(row.error, largest_error(first_output, checked.output));
             }
-            const double rounding = is_library(name) && !job.input.is_float() ? 1 : 0;  // NPP may round where we truncate
+            const double rounding =
+                is_library(name) && !job.input.is_float() ? 1 : 0;  // NPP may round where we truncate
             row.is_right = row.error <= rubric_.tolerance + rounding;
             if (first_output.bytes.empty()) first_output = std::move(checked.output);
             time(worker, job, row);
-            std::printf("%-8s %6d %6d  %-15s %10.4f %9.1f %9.2g  %s\n", row.exercise.c_str(), side, radius, name.c_str(), row.ms, row.call_ms, row.error, row.is_right ? "right" : is_variant(row) ? "past the tolerance" : "WRONG");
+            std::printf("%-8s %6d %6d  %-15s %10.4f %9.1f %9.2g  %s\n", row.exercise.c_str(), side, radius,
+                        name.c_str(), row.ms, row.call_ms, row.error,
+                        row.is_right      ? "right"
+                        : is_variant(row) ? "past the tolerance"
+                                          : "WRONG");
             std::fflush(stdout);
             rows.push_back(row);
         }
@@ -124,7 +146,8 @@ private:
             options.trace = call < TIMED_CALLS;
             const Reply reply = worker.call(job, options);
             if (!reply.returned()) throw std::runtime_error(worker.explain(reply, row.name));
-            (options.trace ? kernel_times : call_times).push_back(options.trace ? reply.kernel_ms() : reply.summary.call_ms);
+            (options.trace ? kernel_times : call_times)
+                .push_back(options.trace ? reply.kernel_ms() : reply.summary.call_ms);
         }
         row.ms = median(kernel_times);
         row.call_ms = median(call_times);
@@ -137,10 +160,18 @@ private:
 };
 
 std::string to_json(const Card& card, const std::vector<BenchRow>& rows) {
-    nlohmann::ordered_json json = {{"card", card.name}, {"rows", nlohmann::json::array()}, {"variants", nlohmann::json::array()}};
+    nlohmann::ordered_json json = {
+        {"card", card.name}, {"rows", nlohmann::json::array()}, {"variants", nlohmann::json::array()}};
     for (const BenchRow& row : rows) {
-        json[is_variant(row) ? "variants" : "rows"].push_back({{"exercise", row.exercise}, {"radius", row.radius}, {"width", row.side}, {"height", row.side}, {"name", row.name},
-                                                                       {"ms", row.ms}, {"call_ms", row.call_ms}, {"error", row.error}, {"right", row.is_right}});
+        json[is_variant(row) ? "variants" : "rows"].push_back({{"exercise", row.exercise},
+                                                               {"radius", row.radius},
+                                                               {"width", row.side},
+                                                               {"height", row.side},
+                                                               {"name", row.name},
+                                                               {"ms", row.ms},
+                                                               {"call_ms", row.call_ms},
+                                                               {"error", row.error},
+                                                               {"right", row.is_right}});
     }
     return json.dump(1) + "\n";
 }
@@ -150,17 +181,22 @@ bool run(const Lines& chosen, const Lines& size_words) {
     std::vector<int> sides;
     for (const std::string& word : size_words.empty() ? Lines{"8192", "8191"} : size_words) {
         const double side = parse_number(word).value_or(0);
-        if (side < SMALLEST_SIDE || side > LARGEST_SIDE) throw std::invalid_argument("SIZE takes sides from 128 to 16384, such as SIZE=4096, not '" + word + "'");
+        if (side < SMALLEST_SIDE || side > LARGEST_SIDE)
+            throw std::invalid_argument("SIZE takes sides from 128 to 16384, such as SIZE=4096, not '" +
+                                        word + "'");
         sides.push_back(static_cast<int>(side));
     }
     for (const std::string& name : chosen) {
-        if (std::none_of(RADII.begin(), RADII.end(), [&](const auto& entry) { return entry.first == name; })) throw std::invalid_argument("there is no benchmark for '" + name + "'");
+        if (std::none_of(RADII.begin(), RADII.end(), [&](const auto& entry) { return entry.first == name; }))
+            throw std::invalid_argument("there is no benchmark for '" + name + "'");
     }
     const Harness harness("build/gpu");
     const Rubric rubric = read_rubric("grader/rubric.ini");
     const Card card = probe_card(harness.probe());
-    std::printf("%s%s. Medians of %d calls.\n%s\n", card.name.c_str(), others_hold(card) ? ", IN USE BY OTHERS" : "", TIMED_CALLS, DIFFERENCES);
-    std::printf("%-8s %6s %6s  %-15s %10s %9s %9s\n", "exercise", "side", "radius", "name", "kernel ms", "call ms", "error");
+    std::printf("%s%s. Medians of %d calls.\n%s\n", card.name.c_str(),
+                others_hold(card) ? ", IN USE BY OTHERS" : "", TIMED_CALLS, DIFFERENCES);
+    std::printf("%-8s %6s %6s  %-15s %10s %9s %9s\n", "exercise", "side", "radius", "name", "kernel ms",
+                "call ms", "error");
 
     std::vector<BenchRow> rows;
     for (const auto& [name, radii] : RADII) {
@@ -173,7 +209,8 @@ bool run(const Lines& chosen, const Lines& size_words) {
     write_file("build/bench.json", to_json(card, rows));
     write_file("build/bench.svg", draw_chart(card.name, rows));
     std::printf("\nSaved in build/bench.json and build/bench.svg\n");
-    return std::all_of(rows.begin(), rows.end(), [](const BenchRow& row) { return row.is_right || is_variant(row); });
+    return std::all_of(rows.begin(), rows.end(),
+                       [](const BenchRow& row) { return row.is_right || is_variant(row); });
 }
 
 }  // namespace

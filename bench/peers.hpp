@@ -26,10 +26,13 @@ void run_npp(const Image<T>& src, Image<T>& dest, Filter filter) {
     const size_t row_bytes = src.bytes() / src.height();
     const size_t pitch = (row_bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     const DeviceBuffer<T> from(pitch / sizeof(T) * src.height()), to(pitch / sizeof(T) * src.height());
-    CUCH(cudaMemcpy2D(from.data(), pitch, src.data(), row_bytes, row_bytes, src.height(), cudaMemcpyHostToDevice));
-    const NppStatus status = filter(from.data(), to.data(), static_cast<int>(pitch), NppiSize{src.width(), src.height()}, context);
+    CUCH(cudaMemcpy2D(from.data(), pitch, src.data(), row_bytes, row_bytes, src.height(),
+                      cudaMemcpyHostToDevice));
+    const NppStatus status =
+        filter(from.data(), to.data(), static_cast<int>(pitch), NppiSize{src.width(), src.height()}, context);
     if (status != NPP_SUCCESS) throw std::runtime_error("NPP returned status " + std::to_string(status));
-    CUCH(cudaMemcpy2D(dest.data(), row_bytes, to.data(), pitch, row_bytes, src.height(), cudaMemcpyDeviceToHost));
+    CUCH(cudaMemcpy2D(dest.data(), row_bytes, to.data(), pitch, row_bytes, src.height(),
+                      cudaMemcpyDeviceToHost));
 }
 
 template <typename T>

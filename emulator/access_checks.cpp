@@ -27,7 +27,8 @@ bool is_news(void* pc) {
 // True unless a barrier, or a meeting of their common warp, lies between `earlier` and the running thread.
 bool is_unordered(const Access& earlier) {
     if (earlier.barrier != running.barrier) return false;
-    return earlier.thread / warpSize != running.thread / warpSize || earlier.warp_meeting == running.warp_meeting;
+    return earlier.thread / warpSize != running.thread / warpSize ||
+           earlier.warp_meeting == running.warp_meeting;
 }
 
 void check_race(Region& region, std::size_t offset, std::size_t bytes, bool is_write, void* pc) {
@@ -39,8 +40,9 @@ void check_race(Region& region, std::size_t offset, std::size_t bytes, bool is_w
     for (std::size_t byte = offset; byte < offset + bytes; ++byte) {
         const Access& other = is_write ? region.reads[byte] : region.writes[byte];
         if (other.thread != running.thread && is_unordered(other) && is_news(is_write ? other.pc : pc)) {
-            report_fault("a race on shared memory: this line " + std::string(is_write ? "writes" : "reads") + " what another thread " +
-                         (is_write ? "reads" : "writes") + " at " + source_line(other.pc) +
+            report_fault("a race on shared memory: this line " + std::string(is_write ? "writes" : "reads") +
+                         " what another thread " + (is_write ? "reads" : "writes") + " at " +
+                         source_line(other.pc) +
                          ", with no barrier between them. Put __syncthreads() there.");
         }
         // Of the readers since the last barrier, the first is enough: every later writer meets it.
@@ -55,7 +57,8 @@ void check_race(Region& region, std::size_t offset, std::size_t bytes, bool is_w
 // A kernel's memcpy passes no check, so a byte counts as unwritten only while it still holds the poison.
 bool is_unwritten(const Region& region, std::size_t offset, std::size_t bytes) {
     for (std::size_t byte = offset; byte < offset + bytes; ++byte) {
-        if (region.written[byte] || static_cast<unsigned char>(region.begin[byte]) != DEVICE_POISON) return false;
+        if (region.written[byte] || static_cast<unsigned char>(region.begin[byte]) != DEVICE_POISON)
+            return false;
     }
     return true;
 }
@@ -71,8 +74,9 @@ void check_region(Region& region, const char* address, std::size_t bytes, bool i
     if (is_write) {
         region.mark_written(address, bytes);
     } else if (region.space == Space::Device && is_unwritten(region, offset, bytes) && is_news(pc)) {
-        report_fault(describe_thread() + " read device memory that nothing has written, at byte " + std::to_string(offset) + " of " +
-                     std::to_string(region.bytes) + ". Upload or cudaMemset it first.");
+        report_fault(describe_thread() + " read device memory that nothing has written, at byte " +
+                     std::to_string(offset) + " of " + std::to_string(region.bytes) +
+                     ". Upload or cudaMemset it first.");
     }
 }
 
@@ -81,7 +85,9 @@ bool check_access(const char* address, std::size_t bytes, bool is_write, void* p
     if (!running.in_student_code) return true;  // host code: device memory is closed to it anyway
     if (address >= &__executable_start && address < &_end) return true;
     if (running.fiber->stack_holds(address)) return true;
-    if (static_cast<std::size_t>(address - reinterpret_cast<const char*>(running.kernel)) < running.kernel->bytes) return false;
+    if (static_cast<std::size_t>(address - reinterpret_cast<const char*>(running.kernel)) <
+        running.kernel->bytes)
+        return false;
 
     const OutsideKernel outside;
     static Region* recent = nullptr;

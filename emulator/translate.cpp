@@ -30,13 +30,16 @@ std::size_t end_of_token(std::string_view source, std::size_t at) {
     std::size_t end = at + 1;
     if (is_word_letter(first)) {
         const bool is_number = std::isdigit(static_cast<unsigned char>(first)) != 0;
-        while (end < source.size() && (is_word_letter(source[end]) || (is_number && source[end] == '\''))) ++end;
+        while (end < source.size() && (is_word_letter(source[end]) || (is_number && source[end] == '\'')))
+            ++end;
         if (source.substr(end - 1, 2) != "R\"") return end;
-        const std::string closing = ")" + std::string(source.substr(end + 1, source.find('(', end) - end - 1)) + '"';
+        const std::string closing =
+            ")" + std::string(source.substr(end + 1, source.find('(', end) - end - 1)) + '"';
         return std::min(source.find(closing, end), source.size() - closing.size()) + closing.size();
     }
     if (first == '"' || first == '\'') {
-        while (end < source.size() && source[end] != first && source[end] != '\n') end += source[end] == '\\' ? 2 : 1;
+        while (end < source.size() && source[end] != first && source[end] != '\n')
+            end += source[end] == '\\' ? 2 : 1;
         return std::min(end + 1, source.size());
     }
     return source.substr(at, 2) == "::" || source.substr(at, 2) == "->" ? at + 2 : end;
@@ -49,7 +52,8 @@ Tokens split(std::string_view source) {
         if (source[at] == '#' && (at == 0 || source[at - 1] == '\n')) {
             end = std::min(source.find('\n', at), source.size());
             const std::string_view line = source.substr(at, end - at);
-            if (line.substr(0, 2) == "# ") in_system_header = line.find(" 3", line.rfind('"')) != std::string_view::npos;
+            if (line.substr(0, 2) == "# ")
+                in_system_header = line.find(" 3", line.rfind('"')) != std::string_view::npos;
             tokens.back().gap += line;
         } else if (std::isspace(static_cast<unsigned char>(source[at])) != 0) {
             end = at + 1;
@@ -87,7 +91,8 @@ std::size_t partner(const Tokens& tokens, std::size_t at, int step) {
 }
 
 bool is_triple(const Tokens& tokens, std::size_t at, const char* mark) {
-    return at + 2 < tokens.size() && tokens[at].text == mark && tokens[at + 1].text == mark && tokens[at + 2].text == mark;
+    return at + 2 < tokens.size() && tokens[at].text == mark && tokens[at + 1].text == mark &&
+           tokens[at + 2].text == mark;
 }
 
 // Where the expression that names the kernel starts: `ns::kernel<4>`, `table[i]`, `(*pointer)`.
@@ -97,7 +102,8 @@ std::size_t start_of_kernel(const Tokens& tokens, std::size_t end) {
     while (tokens.at(at).text == ">" || tokens.at(at).text == "]") at = partner(tokens, at, -1) - 1;
     const std::string& before = tokens.at(at - 1).text;
     if (before != "::" && before != "." && before != "->") return at;
-    return is_name(tokens.at(at - 2)) || tokens.at(at - 2).text == ">" ? start_of_kernel(tokens, at - 1) : at - 1;
+    return is_name(tokens.at(at - 2)) || tokens.at(at - 2).text == ">" ? start_of_kernel(tokens, at - 1)
+                                                                       : at - 1;
 }
 
 void rewrite_launch(Tokens& tokens, std::size_t open) {
@@ -110,22 +116,26 @@ void rewrite_launch(Tokens& tokens, std::size_t open) {
         kernel += (tokens[i].gap.empty() ? "" : " ") + tokens[i].text;
         tokens[i].text.clear();
     }
-    tokens[open].text = "::emu::launcher([&](auto emu_find) -> decltype(emu_find(" + kernel + ")) { return emu_find(" + kernel +
-                        "); }, [=](auto... emu_arguments) { " + kernel + "(emu_arguments...); }, ::emu::Config(";
+    tokens[open].text = "::emu::launcher([&](auto emu_find) -> decltype(emu_find(" + kernel +
+                        ")) { return emu_find(" + kernel + "); }, [=](auto... emu_arguments) { " + kernel +
+                        "(emu_arguments...); }, ::emu::Config(";
     tokens[close].text = "))";
     for (const std::size_t i : {open + 1, open + 2, close + 1, close + 2}) tokens[i].text.clear();
 }
 
 void rewrite_global(Tokens& tokens, std::size_t at) {
     tokens[at].text.clear();
-    while (tokens.at(at).text != "{" && tokens[at].text != ";") at = (nesting(tokens[at]) > 0 ? partner(tokens, at, 1) : at) + 1;
+    while (tokens.at(at).text != "{" && tokens[at].text != ";")
+        at = (nesting(tokens[at]) > 0 ? partner(tokens, at, 1) : at) + 1;
     if (tokens[at].text == "{") tokens.at(at + 1).gap.insert(0, " ::emu::enter_kernel(__func__); ");
 }
 
 // `__shared__ float a[8], b;` becomes a typedef of each declarator, and a reference to the emulator's memory.
 void rewrite_shared(Tokens& tokens, std::size_t keyword) {
     std::size_t first = keyword;
-    while (tokens.at(first - 1).text != ";" && tokens[first - 1].text != ":" && tokens[first - 1].text != "{" && tokens[first - 1].text != "}") --first;
+    while (tokens.at(first - 1).text != ";" && tokens[first - 1].text != ":" &&
+           tokens[first - 1].text != "{" && tokens[first - 1].text != "}")
+        --first;
 
     bool dynamic = false;
     std::vector<std::size_t> names(1);
@@ -135,10 +145,12 @@ void rewrite_shared(Tokens& tokens, std::size_t keyword) {
         dynamic |= text == "extern";
         if (text == "extern" || text == "static" || text == "__shared__") {
             text.clear();
-        } else if (text == "alignas" || text == "__attribute__") {  // the emulator's memory is aligned for anything
+        } else if (text == "alignas" ||
+                   text == "__attribute__") {  // the emulator's memory is aligned for anything
             for (const std::size_t end = partner(tokens, at + 1, 1); at < end; ++at) tokens[at].text.clear();
             tokens[at].text.clear();
-        } else if (text == "[" || text == "<" || text == "{" || (text == "(" && tokens[at - 1].text == "decltype")) {
+        } else if (text == "[" || text == "<" || text == "{" ||
+                   (text == "(" && tokens[at - 1].text == "decltype")) {
             at = partner(tokens, at, 1);
         } else if (text == ",") {
             names.emplace_back();
@@ -150,10 +162,15 @@ void rewrite_shared(Tokens& tokens, std::size_t keyword) {
     for (const std::size_t position : names) {
         const std::string name = tokens[position].text;
         const std::string type = tokens[position].text = "emu_shared_" + std::to_string(position);
-        const std::string memory = dynamic ? "::emu::dynamic_shared_memory()" : "::emu::new_shared_variable(sizeof(" + type + "), \"" + name + "\")";
+        const std::string memory = dynamic
+                                       ? "::emu::dynamic_shared_memory()"
+                                       : "::emu::new_shared_variable(sizeof(" + type + "), \"" + name + "\")";
         std::string& after = tokens.at(at + 1).gap;
-        if (!dynamic) after.insert(0, " [[maybe_unused]] const bool " + type + "_used = ::emu::use_shared_variable(&" + name + ");");
-        after.insert(0, " [[maybe_unused]] static " + type + "& " + name + " = *static_cast<" + type + "*>(" + memory + ");");
+        if (!dynamic)
+            after.insert(0, " [[maybe_unused]] const bool " + type + "_used = ::emu::use_shared_variable(&" +
+                                name + ");");
+        after.insert(0, " [[maybe_unused]] static " + type + "& " + name + " = *static_cast<" + type + "*>(" +
+                            memory + ");");
     }
 }
 

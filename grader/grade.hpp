@@ -19,4 +19,6 @@ private:
 };
 
 // `only` limits the criteria; those that they need are graded too. With `replay`, just that case is run.
-ExerciseResult grade_exercise(const Setting& setting, const ExerciseRubric& rubric, const Submission& submission, const Lines& only, const std::optional<Case>& replay);
+ExerciseResult grade_exercise(const Setting& setting, const ExerciseRubric& rubric,
+                              const Submission& submission, const Lines& only,
+                              const std::optional<Case>& replay);

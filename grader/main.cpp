@@ -22,17 +22,21 @@ constexpr int WRONG_INPUT = 2, NOT_GRADED = 3;
 
 struct Options {
     std::string harness;
-    std::map<std::string, std::string> values = {{"submission", "starter"}, {"rubric", "grader/rubric.ini"}, {"out", "build/grade"}};
+    std::map<std::string, std::string> values = {
+        {"submission", "starter"}, {"rubric", "grader/rubric.ini"}, {"out", "build/grade"}};
     Lines hidden;
     bool sandbox = false;
 
-    std::string operator[](const std::string& name) const { return values.count(name) > 0 ? values.at(name) : ""; }
+    std::string operator[](const std::string& name) const {
+        return values.count(name) > 0 ? values.at(name) : "";
+    }
 };
 
 // An empty value means the default, so that the Makefile can pass its variables as they are.
 Options read_options(int argc, char** argv) {
     std::vector<option> known = {{"sandbox", no_argument, nullptr, 0}};
-    for (const char* name : {"submission", "exercise", "only", "case", "seed", "rubric", "out", "hide"}) known.push_back({name, required_argument, nullptr, 0});
+    for (const char* name : {"submission", "exercise", "only", "case", "seed", "rubric", "out", "hide"})
+        known.push_back({name, required_argument, nullptr, 0});
     known.push_back({});
     Options options;
     for (int index = 0, status = 0; (status = getopt_long(argc, argv, "", known.data(), &index)) != -1;) {
@@ -59,7 +63,8 @@ std::uint64_t choose_seed(const std::string& text) {
     return std::stoull(text);
 }
 
-std::vector<const ExerciseRubric*> choose_exercises(const Options& options, const Rubric& rubric, const Submission& submission) {
+std::vector<const ExerciseRubric*> choose_exercises(const Options& options, const Rubric& rubric,
+                                                    const Submission& submission) {
     std::vector<const ExerciseRubric*> chosen;
     for (const std::string& name : split(options["exercise"], " ,")) chosen.push_back(&rubric.of(name));
     if (chosen.empty()) chosen = submission.exercises_in(rubric);
@@ -68,7 +73,9 @@ std::vector<const ExerciseRubric*> choose_exercises(const Options& options, cons
         for (const Criterion& criterion : exercise->criteria) criteria.push_back(criterion.name);
     }
     for (const std::string& name : split(options["only"], " ,")) {
-        if (!is_listed(criteria, name)) throw std::invalid_argument("there is no criterion '" + name + "'. Choose from: " + join(criteria, ", "));
+        if (!is_listed(criteria, name))
+            throw std::invalid_argument("there is no criterion '" + name +
+                                        "'. Choose from: " + join(criteria, ", "));
     }
     return chosen;
 }
@@ -78,21 +85,27 @@ std::optional<Case> choose_replay(const Options& options, const std::vector<cons
     const Case input = Case::parse(options["case"]);
     if (chosen.size() != 1) throw std::invalid_argument("a case belongs to one exercise. Add EXERCISE=name.");
     const Lines& patterns = chosen[0]->exercise->facts.patterns;
-    if (!is_listed(patterns, input.pattern)) throw std::invalid_argument("there is no pattern '" + input.pattern + "'. Choose from: " + join(patterns, ", "));
+    if (!is_listed(patterns, input.pattern))
+        throw std::invalid_argument("there is no pattern '" + input.pattern +
+                                    "'. Choose from: " + join(patterns, ", "));
     return input;
 }
 
-std::optional<Card> inspect_machine(const Options& options, Harness& harness, Rubric& rubric, Grading& grading) {
+std::optional<Card> inspect_machine(const Options& options, Harness& harness, Rubric& rubric,
+                                    Grading& grading) {
     if (options.sandbox) harness.use_sandbox(options.hidden);
     if (!harness.on_gpu()) {
-        grading.notes.push_back("Speed is never scored here. For a GPU, run on the cluster:\n    " + harness.srun() + " make grade");
+        grading.notes.push_back("Speed is never scored here. For a GPU, run on the cluster:\n    " +
+                                harness.srun() + " make grade");
         return std::nullopt;
     }
     const Card card = probe_card(harness.probe());
     if (options.sandbox) harness.check_gpu_in_sandbox();
     grading.card = card.name;
     if (!apply_calibration(rubric, calibration_path(card.name)).empty()) {
-        grading.notes.emplace_back("This card has no calibration for these thresholds, so the rubric's defaults apply (instructors: make calibrate).");
+        grading.notes.emplace_back(
+            "This card has no calibration for these thresholds, so the rubric's defaults apply (instructors: "
+            "make calibrate).");
     }
     return card;
 }
@@ -122,7 +135,8 @@ void run_doctest(const Plan& grading_plan, const std::string& output_folder) {
 // The last results stay, beside the new ones.
 void write_results(const Grading& grading, const std::string& folder) {
     const std::string path = folder + "/results.json";
-    if (fs::exists(path) && contains(read_file(path), "\"graded\": true")) write_file(folder + "/previous-results.json", read_file(path));
+    if (fs::exists(path) && contains(read_file(path), "\"graded\": true"))
+        write_file(folder + "/previous-results.json", read_file(path));
     write_file(path, results_json(grading));
 }
 
@@ -138,7 +152,8 @@ int grade(const Options& options) {
     Grading grading;
     grading.seed = choose_seed(options["seed"]);
     std::string replay_arguments = harness.on_gpu() ? "" : " BACKEND=cpu";
-    if (options["submission"] != "starter" && options.hidden.empty()) replay_arguments += " SUBMISSION=" + shell_quote(options["submission"]);
+    if (options["submission"] != "starter" && options.hidden.empty())
+        replay_arguments += " SUBMISSION=" + shell_quote(options["submission"]);
     Setting setting{rubric, harness, std::nullopt, grading.seed, options["out"], replay_arguments};
     try {
         setting.card = inspect_machine(options, harness, rubric, grading);
@@ -149,7 +164,8 @@ int grade(const Options& options) {
 
     const auto result_of = [&](std::size_t index) -> const ExerciseResult& {
         if (index == grading.exercises.size()) {
-            grading.exercises.push_back(grade_exercise(setting, *chosen[index], submission, split(options["only"], " ,"), replay));
+            grading.exercises.push_back(
+                grade_exercise(setting, *chosen[index], submission, split(options["only"], " ,"), replay));
             print(report_exercise(grading.exercises.back()));
         }
         return grading.exercises[index];

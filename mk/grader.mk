@@ -49,6 +49,9 @@ build/$2/workers/$1/%: build/$2/solutions/$1/%.o build/$2/harness/$1.a
 endef
 $(foreach exercise,$(EXERCISES),$(foreach variant,gpu cpu checked,$(eval $(call worker_rules,$(exercise),$(variant)))))
 
+grader/exercises/%/baseline.cu:
+	@echo 'This pack was made without nvcc, so it has no baseline to time you against. Tell your instructor; until then use BACKEND=cpu.' >&2; exit 1
+
 stage_workers = $(foreach exercise,$2,$(patsubst solutions/%.cu,build/$1/workers/%,$(wildcard solutions/$(exercise)/*.cu)))
 
 # How the grader builds a submission, and what the sandbox must show for that.
@@ -106,7 +109,8 @@ replay: ## Run one CASE= from a report again, for EXERCISE=
 	@[ -n "$$CASE" ] || { echo 'Copy the whole `make replay` line from a report; it has a CASE=.' >&2; exit 2; }
 	$(call run_grader,--case "$$CASE")
 
-submit: ## Check your files, and pack them into submission.tar.gz
-	+@bash tools/submit.sh $(STUDENT_FILES)
+student_files = cuda_$1.cu $($1_EXTRA_FILES)
 
-STUDENT_FILES = starter/answers.md $(foreach exercise,$(EXERCISES),$(addprefix starter/$(exercise)/,cuda_$(exercise).cu $($(exercise)_EXTRA_FILES)))
+submit: ## Check your files, and pack them into submission.tar.gz
+	+@bash tools/submit.sh $(PROGRAM_BACKEND) starter/answers.md \
+	    $(foreach exercise,$(EXERCISES),$(addprefix starter/$(exercise)/,$(call student_files,$(exercise))))

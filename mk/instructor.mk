@@ -7,21 +7,33 @@ build/gpu/dist/%.o: grader/exercises/%/baseline.cu build/gpu/grader/exercises/%/
 	@mkdir -p $(@D) && echo '  nvcc    $< (for the pack)'
 	@$(gpu_BASE) $$($(ARCH_SCRIPT) --portable 2>/dev/null) -Istarter/$* -c $< -o $@
 
-dist: build/deps/ready $(if $(NVCC_PATH),$(CHOSEN:%=build/gpu/dist/%.o)) ## Write build/cuda-lab.tar.gz for students. EXERCISE="a b" chooses what goes in
-	@bash tools/dist.sh '$(EXERCISES)' "$$EXERCISE" '$(if $(NVCC_PATH),$(ARCH_FLAGS))' '$(CARD)' '$(CARD_ARCH)' '$(TEACHING_FOLDER)'
+BASELINES := $(if $(and $(NVCC_PATH),$(filter-out cpu,$(or $(BACKEND),gpu))),$(CHOSEN:%=build/gpu/dist/%.o))
+write_pack = bash tools/dist.sh $1 '$(EXERCISES)' "$$EXERCISE" '$(if $(BASELINES),build/gpu/dist)'
+class_files = $(foreach exercise,$1,$(addprefix $(exercise):,$(call student_files,$(exercise))))
 
-gradescope: build/deps/ready ## Write build/autograder.zip. BACKEND=cpu makes it use the emulator
-	@bash tools/gradescope/pack.sh '$(or $(BACKEND),gpu)' '$(EXERCISES)' "$$EXERCISE"
+dist: build/deps/ready $(BASELINES) ## Write build/cuda-lab.tar.gz for students. EXERCISE="a b" chooses what goes in
+	@$(call write_pack,build/cuda-lab.tar.gz)
+ifeq ($(and $(BASELINES),$(findstring code=$(CARD_ARCH),$(ARCH_FLAGS))),)
+	@printf '%s\n' '' '*** WARNING: THIS PACK CANNOT GRADE ON THE $(CARD). ***' \
+	    'Its baselines hold no code for $(CARD_ARCH): $(if $(BASELINES),this toolkit or ARCH= leaves it out,they were not built with nvcc).' \
+	    'Build it with the toolkit that students will use, such as: make dist NVCC=/usr/local/cuda-12.9/bin/nvcc' >&2
+endif
+	@echo 'To hand it out: tar -xzf build/cuda-lab.tar.gz --strip-components=1 -C $(TEACHING_FOLDER)'
+
+gradescope: build/deps/ready $(if $(filter cpu,$(BACKEND)),,build/gpu/flags $(BASELINES)) ## Write build/autograder.zip. BACKEND=cpu makes it use the emulator
+	@$(call write_pack,build/autograder.tar.gz) >/dev/null
+	@bash tools/gradescope/pack.sh build/autograder.tar.gz build/autograder.zip $(or $(BACKEND),gpu) $(call class_files,$(CHOSEN))
+	@rm build/autograder.tar.gz
 
 # The emulator is used only when asked for: without BACKEND=cpu, a missing GPU is a fault of the machine.
 CLASS_VARIANT := $(if $(filter cpu,$(BACKEND)),checked,gpu)
-CLASS_FILES = $(foreach exercise,$(EXERCISES),$(addprefix --file=$(exercise):,cuda_$(exercise).cu $($(exercise)_EXTRA_FILES)))
 
 grade-class: ## Grade SUBMISSIONS=zip-or-folder into OUT=folder. Takes SLURM=1, ROSTER=, ITEM=, SANDBOX=off, JOBS=
 	@[ -n "$$SUBMISSIONS" ] && [ -n "$$OUT" ] || { echo 'usage: make grade-class SUBMISSIONS=<zip or folder> OUT=<folder>' >&2; exit 2; }
 	+@$(MAKE) -s harness-$(CLASS_VARIANT)
 	@python3 -B -m grader.classroom --harness=build/$(CLASS_VARIANT) --submissions="$$SUBMISSIONS" --out="$$OUT" \
-	    --exercise="$$EXERCISE" --rubric="$$RUBRIC" --seed="$$SEED" --roster="$$ROSTER" --item="$$ITEM" $(CLASS_FILES) \
+	    --exercise="$$EXERCISE" --rubric="$$RUBRIC" --seed="$$SEED" --roster="$$ROSTER" --item="$$ITEM" \
+	    $(addprefix --file=,$(call class_files,$(EXERCISES))) \
 	    --jobs='$(or $(JOBS),$(if $(filter 1,$(SLURM)),$(SLURM_THROTTLE),1))' $(if $(filter off,$(SANDBOX)),--no-sandbox) \
 	    $(if $(filter 1,$(SLURM)),--sbatch='$(wordlist 2,99,$(SRUN)) $(SBATCH_OPTIONS)')
 

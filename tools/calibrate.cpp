@@ -11,14 +11,17 @@
 
 namespace {
 
-std::vector<StageRatio> race_stages(const Harness& harness, const Rubric& rubric, const ExerciseRubric& exercise, const Criterion& criterion) {
+std::vector<StageRatio> race_stages(const Harness& harness, const Rubric& rubric,
+                                    const ExerciseRubric& exercise, const Criterion& criterion) {
     Worker baseline = stage_worker(harness, *exercise.exercise, "baseline");
     std::vector<StageRatio> ratios;
     for (const std::string& stage : stages_of(*exercise.exercise)) {
         Examiner examiner(exercise, stage_worker(harness, *exercise.exercise, stage), true, 1);
         Race race(examiner, baseline, criterion.workload, criterion.whole_call);
         race.run_until(rubric.pairs);
-        ratios.push_back({technique(stage), race.problem.empty() ? race.ratio() : 0});  // an early stage may not do this work yet
+        ratios.push_back({technique(stage), race.problem.empty()
+                                                ? race.ratio()
+                                                : 0});  // an early stage may not do this work yet
     }
     return ratios;
 }
@@ -26,20 +29,27 @@ std::vector<StageRatio> race_stages(const Harness& harness, const Rubric& rubric
 void calibrate(const Harness& harness, const std::string& rubric_path) {
     const Rubric rubric = read_rubric(rubric_path);
     const Card card = probe_card(harness.probe());
-    if (others_hold(card) && others_keep_busy(card)) throw MachineFault("Other processes keep the GPU busy. Calibrate on one of your own:\n    " + harness.srun() + " make calibrate");
+    if (others_hold(card) && others_keep_busy(card))
+        throw MachineFault("Other processes keep the GPU busy. Calibrate on one of your own:\n    " +
+                           harness.srun() + " make calibrate");
 
-    std::string text = "# Thresholds for " + card.name + ", written by `make calibrate`.\n# A line holds while the rubric has the workload, clock and default that its key names.\n";
+    std::string text = "# Thresholds for " + card.name +
+                       ", written by `make calibrate`.\n# A line holds while the rubric has the workload, "
+                       "clock and default that its key names.\n";
     std::fputs(text.c_str(), stdout);
     for (const ExerciseRubric& exercise : rubric.exercises) {
         std::map<std::string, std::vector<StageRatio>> measured;
         for (const Criterion& criterion : exercise.criteria) {
             if (criterion.check != "speed") continue;
-            std::vector<StageRatio>& ratios = measured[criterion.workload.id() + (criterion.whole_call ? " call" : "")];
+            std::vector<StageRatio>& ratios =
+                measured[criterion.workload.id() + (criterion.whole_call ? " call" : "")];
             if (ratios.empty()) ratios = race_stages(harness, rubric, exercise, criterion);
             const Threshold threshold = choose_threshold(ratios, criterion);
             std::string entry = "\n#";
-            for (const StageRatio& stage : ratios) entry += stage.ratio > 0 ? format(" %s %.3gx", stage.name.c_str(), stage.ratio) : "";
-            entry += (threshold.remark.empty() ? "" : "\n# " + threshold.remark) + format("\n%s = %.4g\n", calibration_key(criterion).c_str(), threshold.value);
+            for (const StageRatio& stage : ratios)
+                entry += stage.ratio > 0 ? format(" %s %.3gx", stage.name.c_str(), stage.ratio) : "";
+            entry += (threshold.remark.empty() ? "" : "\n# " + threshold.remark) +
+                     format("\n%s = %.4g\n", calibration_key(criterion).c_str(), threshold.value);
             std::fputs(entry.c_str(), stdout);
             std::fflush(stdout);
             text += entry;

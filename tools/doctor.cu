@@ -12,7 +12,7 @@
 
 namespace {
 
-constexpr size_t COPY_BYTES = size_t{256} << 20;        // several times any L2 cache
+constexpr size_t COPY_BYTES = size_t{256} << 20;         // several times any L2 cache
 constexpr size_t LEAST_FREE_BYTES = size_t{1024} << 20;  // what grading needs
 constexpr int CHAINS = 16;                               // independent, so that none waits for another
 constexpr int STEPS = 4096;
@@ -76,11 +76,13 @@ void launch_probe() {
     CUCH(cudaGetLastError());
     int answer = 0;
     device_answer.download(&answer);
-    if (answer != QUESTION + 1) throw std::runtime_error("The probe kernel gave a wrong answer. Tell the cluster's administrators.");
+    if (answer != QUESTION + 1)
+        throw std::runtime_error("The probe kernel gave a wrong answer. Tell the cluster's administrators.");
 
     size_t free_bytes = 0, total_bytes = 0;
     CUCH(cudaMemGetInfo(&free_bytes, &total_bytes));
-    if (free_bytes < LEAST_FREE_BYTES) throw CudaError(cudaErrorDevicesUnavailable, "less than 1 GB of the card's memory is free");
+    if (free_bytes < LEAST_FREE_BYTES)
+        throw CudaError(cudaErrorDevicesUnavailable, "less than 1 GB of the card's memory is free");
 }
 
 void print_cpu_ceilings(std::vector<char>& memory) {
@@ -91,21 +93,32 @@ void print_cpu_ceilings(std::vector<char>& memory) {
     constexpr int REPEATS = 2000;
     volatile float sum = 0;
     for (int i = 0; i < REPEATS; ++i) sum = multiply_add_chains<float>(sum, 0.5f);
-    std::printf("\nOne CPU core, plain C++\n  memory (read + written)  %8.1f GB/s\n  float                    %8.1f GFLOP/s\n", 2e-6 * COPY_BYTES / copy_ms,
-                2e-6 * REPEATS * CHAINS * STEPS / stopwatch.lap_ms());
+    std::printf(
+        "\nOne CPU core, plain C++\n  memory (read + written)  %8.1f GB/s\n  float                    %8.1f "
+        "GFLOP/s\n",
+        2e-6 * COPY_BYTES / copy_ms, 2e-6 * REPEATS * CHAINS * STEPS / stopwatch.lap_ms());
 }
 
 void print_report(const cudaDeviceProp& card, void* device, double copy_gb_per_s) {
     const GpuFacts facts = gather_gpu_facts(cudaSuccess);
-    std::printf("Driver    runs CUDA up to %s; this build uses %s\n", cuda_version_text(facts.driver_version).c_str(), cuda_version_text(facts.toolkit_version).c_str());
-    std::printf("Card      %s (sm_%d), %.0f GiB, %d multiprocessors, %.0f MiB of L2 cache\n", card.name, facts.capability, static_cast<double>(card.totalGlobalMem) / (1 << 30),
+    std::printf("Driver    runs CUDA up to %s; this build uses %s\n",
+                cuda_version_text(facts.driver_version).c_str(),
+                cuda_version_text(facts.toolkit_version).c_str());
+    std::printf("Card      %s (sm_%d), %.0f GiB, %d multiprocessors, %.0f MiB of L2 cache\n", card.name,
+                facts.capability, static_cast<double>(card.totalGlobalMem) / (1 << 30),
                 card.multiProcessorCount, static_cast<double>(card.l2CacheSize) / (1 << 20));
-    std::printf("Limits    %d threads and %zu bytes of shared memory a block\nProbe     a kernel ran, and gave the right answer\n", card.maxThreadsPerBlock, card.sharedMemPerBlock);
-    std::printf("\nThe card, measured\n  memory (read + written)  %8.1f GB/s\n  float                    %8.1f GFLOP/s\n  double                   %8.1f GFLOP/s\n", copy_gb_per_s,
-                peak_gflops<float>(card), peak_gflops<double>(card));
+    std::printf(
+        "Limits    %d threads and %zu bytes of shared memory a block\nProbe     a kernel ran, and gave the "
+        "right answer\n",
+        card.maxThreadsPerBlock, card.sharedMemPerBlock);
+    std::printf(
+        "\nThe card, measured\n  memory (read + written)  %8.1f GB/s\n  float                    %8.1f "
+        "GFLOP/s\n  double                   %8.1f GFLOP/s\n",
+        copy_gb_per_s, peak_gflops<float>(card), peak_gflops<double>(card));
 
     std::vector<char> host(COPY_BYTES, 1);
-    std::printf("\nThe link between host and card\n  pageable, up             %8.1f GB/s\n", gb_per_s(device, host.data()));
+    std::printf("\nThe link between host and card\n  pageable, up             %8.1f GB/s\n",
+                gb_per_s(device, host.data()));
     std::printf("  pageable, down           %8.1f GB/s\n", gb_per_s(host.data(), device));
     {
         const PinnedRegion pinned(host.data(), host.size());
@@ -127,7 +140,8 @@ void examine(const std::string& mode) {
 
     char bus_id[32] = {};
     CUCH(cudaDeviceGetPCIBusId(bus_id, sizeof bus_id, 0));
-    std::printf("name=%s\nbus_id=%s\ncopy_gb_per_s=%f\nl2_bytes=%d\n", card.name, bus_id, copy_gb_per_s, card.l2CacheSize);
+    std::printf("name=%s\nbus_id=%s\ncopy_gb_per_s=%f\nl2_bytes=%d\n", card.name, bus_id, copy_gb_per_s,
+                card.l2CacheSize);
 }
 
 }  // namespace
@@ -138,7 +152,8 @@ int main(int argc, char** argv) {
         return 0;
     } catch (const CudaError& error) {
         const bool is_full = error.code() == cudaErrorMemoryAllocation;
-        const std::string advice = gpu_advice(gather_gpu_facts(is_full ? cudaErrorDevicesUnavailable : error.code()));
+        const std::string advice =
+            gpu_advice(gather_gpu_facts(is_full ? cudaErrorDevicesUnavailable : error.code()));
         std::printf("%s\n", advice.empty() ? error.what() : advice.c_str());
     } catch (const std::exception& error) {
         std::printf("%s\n", error.what());

@@ -24,12 +24,16 @@ struct Show {
     Lines notes{};
 };
 
-void print_row(const Show& show, const std::string& name, double kernel_ms, double call_ms, const std::string& verdict) {
+void print_row(const Show& show, const std::string& name, double kernel_ms, double call_ms,
+               const std::string& verdict) {
     const auto cells = [&](double ms) {
         if (ms <= 0) return format("%11s %9s", "-", "-");
-        return format("%11.3f %9s", ms, show.harness.on_gpu() || name == "serial" ? format("%.1fx", show.serial_ms / ms).c_str() : "-");
+        return format(
+            "%11.3f %9s", ms,
+            show.harness.on_gpu() || name == "serial" ? format("%.1fx", show.serial_ms / ms).c_str() : "-");
     };
-    std::printf("%-11s %s %s   %s\n", name.c_str(), cells(kernel_ms).c_str(), cells(call_ms).c_str(), verdict.c_str());
+    std::printf("%-11s %s %s   %s\n", name.c_str(), cells(kernel_ms).c_str(), cells(call_ms).c_str(),
+                verdict.c_str());
     std::fflush(stdout);
 }
 
@@ -37,7 +41,8 @@ void show_version(Show& show, const std::string& stage, const std::string& name)
     const Exercise& exercise = *show.rubric.exercise;
     const std::string picture = show.folder + "/" + name + ".png";
     std::filesystem::remove(picture);
-    if (!std::filesystem::exists(show.harness.worker(exercise, stage))) return print_row(show, name, 0, 0, "does not compile: see above");
+    if (!std::filesystem::exists(show.harness.worker(exercise, stage)))
+        return print_row(show, name, 0, 0, "does not compile: see above");
 
     Worker worker = stage_worker(show.harness, exercise, stage);
     double kernel_ms = 0, call_ms = 0;
@@ -48,7 +53,8 @@ void show_version(Show& show, const std::string& stage, const std::string& name)
         CallOptions options;
         options.trace = !show.harness.on_gpu();
         const Reply reply = worker.call(job, options);
-        const Difference difference = exercise.compare(show.expected[plane++], reply.output, show.rubric.tolerance);
+        const Difference difference =
+            exercise.compare(show.expected[plane++], reply.output, show.rubric.tolerance);
         if (!difference.acceptable) wrong += difference.count;
         if (!reply.returned()) failure = reply;
         if (reply.returned() && show.first_call_ms == 0) show.first_call_ms = reply.summary.call_ms;
@@ -60,7 +66,8 @@ void show_version(Show& show, const std::string& stage, const std::string& name)
             for (int call = 0; call < 2 * TIMED_CALLS; ++call) {
                 options.trace = call >= TIMED_CALLS;  // tracing slows the copies
                 const Reply timed = worker.call(job, options);
-                (options.trace ? kernel_times : call_times).push_back(options.trace ? timed.kernel_ms() : timed.summary.call_ms);
+                (options.trace ? kernel_times : call_times)
+                    .push_back(options.trace ? timed.kernel_ms() : timed.summary.call_ms);
             }
         }
         kernel_ms += median(kernel_times);
@@ -74,14 +81,18 @@ void show_version(Show& show, const std::string& stage, const std::string& name)
     }
     if (failure) {
         const bool emulator_spoke = contains(failure->printed, "\nemulator ");
-        show.notes.push_back(name + ": " + (emulator_spoke ? trim(excerpt(failure->printed, 8)) : worker.explain(*failure, exercise.function())));
+        show.notes.push_back(name + ": " +
+                             (emulator_spoke ? trim(excerpt(failure->printed, 8))
+                                             : worker.explain(*failure, exercise.function())));
         return print_row(show, name, 0, 0, "FAILED: see below");
     }
     write_image(picture, result);
     const bool stages_add_features = !show.rubric.criteria[0].patterns.empty();
-    const char* verdict = stages_add_features && stage != "yours" ? "lacks later features: %zu samples differ" : "WRONG in %zu samples";
+    const char* verdict = stages_add_features && stage != "yours" ? "lacks later features: %zu samples differ"
+                                                                  : "WRONG in %zu samples";
     print_row(show, name, kernel_ms, call_ms, wrong == 0 ? "right" : format(verdict, wrong));
-    if (wrong > 0 && stage == "yours") show.notes.push_back("To find out why yours is wrong: make grade EXERCISE=" + exercise.facts.name);
+    if (wrong > 0 && stage == "yours")
+        show.notes.push_back("To find out why yours is wrong: make grade EXERCISE=" + exercise.facts.name);
 }
 
 void run(const Lines& arguments) {
@@ -89,9 +100,11 @@ void run(const Lines& arguments) {
     const Rubric rubric = read_rubric("grader/rubric.ini");
     const Exercise& exercise = find_exercise(arguments.at(1));
     const Exercise::Facts& facts = exercise.facts;
-    if (facts.radius_name.empty() && !arguments.at(3).empty()) throw UsageError(facts.name + " takes no radius");
+    if (facts.radius_name.empty() && !arguments.at(3).empty())
+        throw UsageError(facts.name + " takes no radius");
     Show show{harness, rubric.of(facts.name), arguments.at(2).empty() ? facts.sample : arguments[2],
-              arguments.at(3).empty() ? facts.sample_radius : parse_radius(arguments[3]), "build/pictures/" + facts.name};
+              arguments.at(3).empty() ? facts.sample_radius : parse_radius(arguments[3]),
+              "build/pictures/" + facts.name};
 
     const Image<uint8_t> serial = exercise.show(show.source, show.radius, [&](const Job& job) {
         const Stopwatch stopwatch;
@@ -102,17 +115,25 @@ void run(const Lines& arguments) {
     std::filesystem::create_directories(show.folder);
     write_image(show.folder + "/serial.png", serial);
 
-    std::printf("\n%s of %s (%dx%d)%s, on the %s\n\n", facts.name.c_str(), show.source.c_str(), serial.width(), serial.height(),
-                facts.radius_name.empty() ? "" : format(", %s %d", facts.radius_name.c_str(), show.radius).c_str(), harness.on_gpu() ? "GPU" : "emulator");
-    std::printf("%-11s %11s %9s %11s %9s   %s\n", "version", "kernel ms", "speed-up", "call ms", "speed-up", "result");
+    std::printf(
+        "\n%s of %s (%dx%d)%s, on the %s\n\n", facts.name.c_str(), show.source.c_str(), serial.width(),
+        serial.height(),
+        facts.radius_name.empty() ? "" : format(", %s %d", facts.radius_name.c_str(), show.radius).c_str(),
+        harness.on_gpu() ? "GPU" : "emulator");
+    std::printf("%-11s %11s %9s %11s %9s   %s\n", "version", "kernel ms", "speed-up", "call ms", "speed-up",
+                "result");
     print_row(show, "serial", 0, show.serial_ms, "the reference");
     show_version(show, "yours", "yours");
     for (const std::string& stage : stages_of(exercise)) show_version(show, stage, technique(stage));
 
     if (!harness.on_gpu()) {
-        show.notes.push_back("The emulator's times say nothing about a GPU. For one, run on the cluster:\n    " + harness.srun() + " ./run.sh");
+        show.notes.push_back(
+            "The emulator's times say nothing about a GPU. For one, run on the cluster:\n    " +
+            harness.srun() + " ./run.sh");
     } else if (show.first_call_ms > 0) {
-        show.notes.push_back(format("Those are warm calls, against the serial time. The first call of a process took %.0f ms.", show.first_call_ms));
+        show.notes.push_back(
+            format("Those are warm calls, against the serial time. The first call of a process took %.0f ms.",
+                   show.first_call_ms));
     }
     std::printf("\n%s\nThe pictures are in %s/\n", join(show.notes, "\n").c_str(), show.folder.c_str());
 }
@@ -125,6 +146,9 @@ int main(int argc, char** argv) {
         return 0;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "error: %s\n", error.what());
-        return dynamic_cast<const std::invalid_argument*>(&error) != nullptr || dynamic_cast<const UsageError*>(&error) != nullptr ? 1 : 2;
+        return dynamic_cast<const std::invalid_argument*>(&error) != nullptr ||
+                       dynamic_cast<const UsageError*>(&error) != nullptr
+                   ? 1
+                   : 2;
     }
 }

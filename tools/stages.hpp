@@ -27,6 +27,7 @@ inline std::string technique(const std::string& stage) {
     return stage.substr(stage.find('_') + 1);
 }
 
-inline Worker stage_worker(const Harness& harness, const Exercise& exercise, const std::string& stage, const Limits& limits = {}) {
+inline Worker stage_worker(const Harness& harness, const Exercise& exercise, const std::string& stage,
+                           const Limits& limits = {}) {
     return {with_worker_environment({harness.worker(exercise, stage)}), limits};
 }

@@ -38,14 +38,23 @@ struct Convolution {
     cufftHandle forward = 0, backward = 0;
 
     Convolution(int columns, int rows, int reach)
-        : width(columns), height(rows), radius(reach), count((width / 2 + 1) * height), blocks((count + THREADS - 1) / THREADS),
-          input(static_cast<size_t>(width) * height), output(static_cast<size_t>(width) * height), gains(count), spectrum(count) {
+        : width(columns),
+          height(rows),
+          radius(reach),
+          count((width / 2 + 1) * height),
+          blocks((count + THREADS - 1) / THREADS),
+          input(static_cast<size_t>(width) * height),
+          output(static_cast<size_t>(width) * height),
+          gains(count),
+          spectrum(count) {
         check(cufftPlan2d(&forward, height, width, CUFFT_R2C));
         check(cufftPlan2d(&backward, height, width, CUFFT_C2R));
         Image<float> mask(width, height);
         const std::vector<float> weights = normalised_weights(radius);
         const int window = 2 * radius + 1;
-        for (int i = 0; i < window * window; ++i) mask((i % window - radius + width) % width, (i / window - radius + height) % height) += weights[i];
+        for (int i = 0; i < window * window; ++i)
+            mask((i % window - radius + width) % width, (i / window - radius + height) % height) +=
+                weights[i];
         input.upload(mask.data());
         check(cufftExecR2C(forward, input.data(), spectrum.data()));
         keep_real_part<<<blocks, THREADS>>>(spectrum.data(), gains.data(), count, 1.0f / mask.size());
@@ -68,10 +77,12 @@ void cuda_blur(const Image<float>& src, Image<float>& dest, int radius) {
         plan = std::make_unique<Convolution>(width, height, radius);
     }
     const size_t row_bytes = src.width() * sizeof(float), pitch = width * sizeof(float);
-    CUCH(cudaMemcpy2D(plan->input.data(), pitch, src.data(), row_bytes, row_bytes, src.height(), cudaMemcpyHostToDevice));
+    CUCH(cudaMemcpy2D(plan->input.data(), pitch, src.data(), row_bytes, row_bytes, src.height(),
+                      cudaMemcpyHostToDevice));
     check(cufftExecR2C(plan->forward, plan->input.data(), plan->spectrum.data()));
     multiply<<<plan->blocks, THREADS>>>(plan->spectrum.data(), plan->gains.data(), plan->count);
     CUCH(cudaGetLastError());
     check(cufftExecC2R(plan->backward, plan->spectrum.data(), plan->output.data()));
-    CUCH(cudaMemcpy2D(dest.data(), row_bytes, plan->output.data(), pitch, row_bytes, src.height(), cudaMemcpyDeviceToHost));
+    CUCH(cudaMemcpy2D(dest.data(), row_bytes, plan->output.data(), pitch, row_bytes, src.height(),
+                      cudaMemcpyDeviceToHost));
 }

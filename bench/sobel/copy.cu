@@ -1,6 +1,6 @@
 // The floor: every sample read once and written once.
-#include "sobel.hpp"
 #include "bench/peers.hpp"
+#include "sobel.hpp"
 
 void cuda_sobel(const Image<uint8_t>& src, Image<uint8_t>& dest) {
     run_copy(src, dest);

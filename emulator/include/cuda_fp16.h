@@ -14,10 +14,16 @@ private:
 };
 using half = __half;
 
-#define EMU_HALF_OPERATOR(op, name)                                                                    \
-    inline __half name(__half a, __half b) { return static_cast<float>(a) op static_cast<float>(b); } \
-    inline __half operator op(__half a, __half b) { return name(a, b); }                              \
-    inline __half& operator op##=(__half& a, __half b) { return a = name(a, b); }
+#define EMU_HALF_OPERATOR(op, name)                            \
+    inline __half name(__half a, __half b) {                   \
+        return static_cast<float>(a) op static_cast<float>(b); \
+    }                                                          \
+    inline __half operator op(__half a, __half b) {            \
+        return name(a, b);                                     \
+    }                                                          \
+    inline __half& operator op## = (__half & a, __half b) {    \
+        return a = name(a, b);                                 \
+    }
 EMU_HALF_OPERATOR(+, __hadd)
 EMU_HALF_OPERATOR(-, __hsub)
 EMU_HALF_OPERATOR(*, __hmul)

@@ -14,7 +14,9 @@ struct Rows {
     Region* region;  // null for pageable memory
 
     Rows(const void* address, std::size_t row_pitch)
-        : first(const_cast<char*>(static_cast<const char*>(address))), pitch(row_pitch), region(find_region(address)) {}
+        : first(const_cast<char*>(static_cast<const char*>(address))),
+          pitch(row_pitch),
+          region(find_region(address)) {}
 
     bool is(Space space) const { return region != nullptr && region->space == space; }
     bool on_device() const { return is(Space::Device) || is(Space::Symbol) || is(Space::Managed); }
@@ -42,14 +44,17 @@ cudaError_t wait_if_queued(cudaError_t status) {
 }  // namespace
 }  // namespace emu
 
-cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t row_bytes, std::size_t rows, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                              std::size_t row_bytes, std::size_t rows, cudaMemcpyKind kind,
+                              cudaStream_t stream) {
     using emu::Operation;
     if (!emu::is_valid(stream)) return emu::fail(cudaErrorInvalidResourceHandle);
     if (kind > cudaMemcpyDefault) return emu::fail(cudaErrorInvalidMemcpyDirection);
     if (row_bytes == 0 || rows == 0) return cudaSuccess;
     if (row_bytes > to_pitch || row_bytes > from_pitch) return emu::fail(cudaErrorInvalidPitchValue);
     const emu::Rows target(to, to_pitch), source(from, from_pitch);
-    if (!target.fits(row_bytes, rows) || !source.fits(row_bytes, rows) || !direction_fits(kind, target, source)) {
+    if (!target.fits(row_bytes, rows) || !source.fits(row_bytes, rows) ||
+        !direction_fits(kind, target, source)) {
         return emu::fail(cudaErrorInvalidValue);
     }
     const Operation::Kind from_device = target.on_device() ? Operation::DeviceCopy : Operation::Download;
@@ -59,15 +64,18 @@ cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, 
             std::memmove(target.row_to_write(row, row_bytes), source.first + row * source.pitch, row_bytes);
         }
     });
-    if (target.region == nullptr || source.region == nullptr) emu::finish_queue();  // only pinned memory can wait
+    if (target.region == nullptr || source.region == nullptr)
+        emu::finish_queue();  // only pinned memory can wait
     return cudaSuccess;
 }
 
-cudaError_t cudaMemcpy2D(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t row_bytes, std::size_t rows, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpy2D(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                         std::size_t row_bytes, std::size_t rows, cudaMemcpyKind kind) {
     return emu::wait_if_queued(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, rows, kind));
 }
 
-cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
     return cudaMemcpy2DAsync(to, bytes, from, bytes, bytes, 1, kind, stream);
 }
 
@@ -75,13 +83,16 @@ cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpy
     return cudaMemcpy2D(to, bytes, from, bytes, bytes, 1, kind);
 }
 
-cudaError_t cudaMemset2DAsync(void* to, std::size_t pitch, int value, std::size_t row_bytes, std::size_t rows, cudaStream_t stream) {
+cudaError_t cudaMemset2DAsync(void* to, std::size_t pitch, int value, std::size_t row_bytes, std::size_t rows,
+                              cudaStream_t stream) {
     if (!emu::is_valid(stream)) return emu::fail(cudaErrorInvalidResourceHandle);
     if (row_bytes == 0 || rows == 0) return cudaSuccess;
     const emu::Rows target(to, pitch);
-    if (target.region == nullptr || row_bytes > pitch || !target.fits(row_bytes, rows)) return emu::fail(cudaErrorInvalidValue);
+    if (target.region == nullptr || row_bytes > pitch || !target.fits(row_bytes, rows))
+        return emu::fail(cudaErrorInvalidValue);
     emu::enqueue({emu::Operation::Fill, row_bytes * rows}, [=](emu::Operation&) {
-        for (std::size_t row = 0; row < rows; ++row) std::memset(target.row_to_write(row, row_bytes), value, row_bytes);
+        for (std::size_t row = 0; row < rows; ++row)
+            std::memset(target.row_to_write(row, row_bytes), value, row_bytes);
     });
     if (!target.is(emu::Space::Device)) emu::finish_queue();
     return cudaSuccess;

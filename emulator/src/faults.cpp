@@ -9,7 +9,8 @@
 
 #include "scheduler.hpp"
 
-extern "C" __attribute__((weak)) void __sanitizer_symbolize_pc(void* pc, const char* format, char* out, std::size_t size);
+extern "C" __attribute__((weak)) void __sanitizer_symbolize_pc(void* pc, const char* format, char* out,
+                                                               std::size_t size);
 
 namespace emu {
 namespace {
@@ -44,7 +45,8 @@ void report_fault(const std::string& message) {
     const OutsideKernel outside;
     const std::string line = current_source_line();
     std::fflush(stdout);
-    std::fprintf(stderr, "\nemulator fault: %s%s%s\n", line.empty() ? "" : (line + ": ").c_str(), message.c_str(),
+    std::fprintf(stderr, "\nemulator fault: %s%s%s\n", line.empty() ? "" : (line + ": ").c_str(),
+                 message.c_str(),
                  __sanitizer_symbolize_pc == nullptr ? "\n`make grade` names the line." : "");
 }
 
@@ -54,7 +56,8 @@ void die_of_fault(const std::string& message) {
 }
 
 void die_of_limit(const std::string& message) {
-    std::fprintf(stderr, "\nemulator limit: %s. This is not your mistake: run it on a GPU.\n", message.c_str());
+    std::fprintf(stderr, "\nemulator limit: %s. This is not your mistake: run it on a GPU.\n",
+                 message.c_str());
     _exit(FAULT_EXIT_CODE);
 }
 

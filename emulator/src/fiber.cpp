@@ -35,7 +35,8 @@ __attribute__((noinline)) void start(char* stack, void (*body)()) {
 
 Fiber::Fiber(void (*body)())
     : body_(body),
-      stack_(static_cast<char*>(mmap(nullptr, STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0))) {
+      stack_(static_cast<char*>(mmap(nullptr, STACK_BYTES, PROT_READ | PROT_WRITE,
+                                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0))) {
     if (stack_ == MAP_FAILED) die_of_limit("there is not enough memory for the stacks of one block");
     mprotect(stack_, GUARD_BYTES, PROT_NONE);
 }

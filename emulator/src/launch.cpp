@@ -34,7 +34,8 @@ Region& new_shared_region(std::size_t bytes, const char* name) {
 }
 
 Region& dynamic_region() {
-    static Region& region = new_shared_region(CARD.sharedMemPerBlockOptin, "given in the launch's third argument");
+    static Region& region =
+        new_shared_region(CARD.sharedMemPerBlockOptin, "given in the launch's third argument");
     return region;
 }
 
@@ -59,8 +60,9 @@ bool within(dim3 shape, const int (&limits)[3]) {
 void refuse_host_pointers(void** pointers) {
     for (void** pointer = pointers; *pointer != nullptr; ++pointer) {
         if (find_region(*pointer) == nullptr) {
-            die_of_fault("a kernel was given a pointer that is not device memory. Kernels cannot use host memory: "
-                         "allocate with cudaMalloc, and copy with cudaMemcpy.");
+            die_of_fault(
+                "a kernel was given a pointer that is not device memory. Kernels cannot use host memory: "
+                "allocate with cudaMalloc, and copy with cudaMemcpy.");
         }
     }
 }
@@ -96,7 +98,8 @@ void set_thread_order(ThreadOrder order) {
 }
 
 void enter_kernel(const char* name) {
-    if (!kernel_is_running()) die_of_fault(std::string("kernel ") + name + " was called without <<<grid, block>>>.");
+    if (!kernel_is_running())
+        die_of_fault(std::string("kernel ") + name + " was called without <<<grid, block>>>.");
     running.kernel_name = name;
 }
 
@@ -116,8 +119,9 @@ bool use_shared_variable(const volatile void* address) {
     std::memset(region.begin, SHARED_POISON, region.bytes);
     shared_bytes_used += region.bytes;
     if (shared_bytes_used > shared_bytes_allowed) {
-        die_of_fault("a block needs " + std::to_string(shared_bytes_used) + " bytes of shared memory, and the limit is " +
-                     std::to_string(shared_bytes_allowed) + ". Use a smaller tile.");
+        die_of_fault("a block needs " + std::to_string(shared_bytes_used) +
+                     " bytes of shared memory, and the limit is " + std::to_string(shared_bytes_allowed) +
+                     ". Use a smaller tile.");
     }
     return true;
 }
@@ -126,18 +130,21 @@ bool use_shared_variable(const volatile void* address) {
 
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaSuccess;
-    if (static_cast<std::size_t>(value) > emu::CARD.sharedMemPerBlockOptin) return emu::fail(cudaErrorInvalidValue);
+    if (static_cast<std::size_t>(value) > emu::CARD.sharedMemPerBlockOptin)
+        return emu::fail(cudaErrorInvalidValue);
     auto& limits = emu::raised_limits();
     limits[kernel] = value;
     limits[nullptr] = std::max(limits[nullptr], limits[kernel]);
     return cudaSuccess;
 }
 
-cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void** pointers, std::size_t shared_bytes, cudaStream_t stream) {
+cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void** pointers,
+                               std::size_t shared_bytes, cudaStream_t stream) {
     using namespace emu;
     if (kernel_is_running()) die_of_limit("kernels cannot launch kernels here");
     if (!is_valid(stream)) return fail(cudaErrorInvalidResourceHandle);
-    if (!within(grid, CARD.maxGridSize) || !within(block, CARD.maxThreadsDim) || volume(block) > static_cast<std::size_t>(CARD.maxThreadsPerBlock)) {
+    if (!within(grid, CARD.maxGridSize) || !within(block, CARD.maxThreadsDim) ||
+        volume(block) > static_cast<std::size_t>(CARD.maxThreadsPerBlock)) {
         return fail(cudaErrorInvalidConfiguration);
     }
     const std::size_t raised = raised_limits()[kernel->function];
@@ -146,6 +153,8 @@ cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void*
 
     const std::size_t shared_limit = raised > 0 ? CARD.sharedMemPerBlockOptin : CARD.sharedMemPerBlock;
     enqueue({Operation::Kernel, shared_bytes, "", grid, block},
-            [copy = std::shared_ptr<CUkern_st>(kernel->clone()), shared_limit](Operation& operation) { run_grid(*copy, operation, shared_limit); });
+            [copy = std::shared_ptr<CUkern_st>(kernel->clone()), shared_limit](Operation& operation) {
+                run_grid(*copy, operation, shared_limit);
+            });
     return cudaSuccess;
 }

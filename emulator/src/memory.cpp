@@ -41,14 +41,16 @@ void forget(const Region& region) {
 struct sigaction earlier_segv_action;
 
 void on_segv(int /*signal*/, siginfo_t* info, void* /*context*/) {
-    if (kernel_is_running() || find_region(info->si_addr) != nullptr) die_of_fault(describe_bad_address(info->si_addr));
-    sigaction(SIGSEGV, &earlier_segv_action, nullptr);  // an ordinary crash: it recurs, and is handled as usual
+    if (kernel_is_running() || find_region(info->si_addr) != nullptr)
+        die_of_fault(describe_bad_address(info->si_addr));
+    sigaction(SIGSEGV, &earlier_segv_action,
+              nullptr);  // an ordinary crash: it recurs, and is handled as usual
 }
 
 const bool segv_handled = [] {
     static char stack[std::size_t{256} << 10];
     const stack_t alternate{stack, 0, sizeof stack};
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_sigaction = on_segv;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK;
     return sigaltstack(&alternate, nullptr) == 0 && sigaction(SIGSEGV, &action, &earlier_segv_action) == 0;
@@ -100,11 +102,13 @@ cudaError_t release(Region* region) {
 }  // namespace
 
 void Region::mark_written(const void* address, std::size_t size) {
-    if (space == Space::Device) std::fill_n(written.begin() + (static_cast<const char*>(address) - begin), size, true);
+    if (space == Space::Device)
+        std::fill_n(written.begin() + (static_cast<const char*>(address) - begin), size, true);
 }
 
 Region* map_region(Space space, std::size_t bytes) {
-    void* mapping = mmap(nullptr, bytes + 2 * MARGIN, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void* mapping =
+        mmap(nullptr, bytes + 2 * MARGIN, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED) return nullptr;
     return &regions().emplace_front(Region{space, static_cast<char*>(mapping) + MARGIN, bytes, bytes});
 }
@@ -128,13 +132,17 @@ std::string describe_bad_address(const void* address) {
     const Region* region = find_region(address);
     const std::string who = kernel_is_running() ? describe_thread() : "host code";
     if (region == nullptr) {
-        return who + " touched an address that is not device memory: a host pointer, a null pointer, or an index far "
-                     "out of bounds. Kernels need memory from cudaMalloc.";
+        return who +
+               " touched an address that is not device memory: a host pointer, a null pointer, or an index "
+               "far "
+               "out of bounds. Kernels need memory from cudaMalloc.";
     }
     if (region->space == Space::Freed) return who + " touched memory that was already freed.";
-    if (!kernel_is_running()) return "host code touched device memory. Only kernels can; use cudaMemcpy to reach it.";
+    if (!kernel_is_running())
+        return "host code touched device memory. Only kernels can; use cudaMemcpy to reach it.";
     const std::ptrdiff_t offset = static_cast<const char*>(address) - region->begin;
-    return who + " went out of bounds, at byte " + std::to_string(offset) + " of the " + std::to_string(region->bytes) + " bytes of " +
+    return who + " went out of bounds, at byte " + std::to_string(offset) + " of the " +
+           std::to_string(region->bytes) + " bytes of " +
            (region->space == Space::Shared ? std::string("shared memory ") + region->name : "an allocation") +
            ". Check the index and its guard.";
 }

@@ -28,8 +28,8 @@ struct Region {
     std::size_t bytes;     // that may be used
     std::size_t capacity;  // the most that `bytes` may become
     const char* name = "";
-    std::uint64_t block = 0;             // shared: the last block that used it
-    std::vector<bool> written{};         // device: by a copy, a fill or, in the checked build, a kernel
+    std::uint64_t block = 0;                // shared: the last block that used it
+    std::vector<bool> written{};            // device: by a copy, a fill or, in the checked build, a kernel
     std::vector<Access> reads{}, writes{};  // shared, in the checked build
 
     bool holds(const void* address, std::size_t size) const {

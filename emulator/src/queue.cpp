@@ -50,7 +50,8 @@ cudaError_t handle_status(bool valid) {
 }  // namespace
 
 bool is_valid(cudaStream_t stream) {
-    return stream == nullptr || stream == cudaStreamLegacy || stream == cudaStreamPerThread || queue().streams.count(stream) > 0;
+    return stream == nullptr || stream == cudaStreamLegacy || stream == cudaStreamPerThread ||
+           queue().streams.count(stream) > 0;
 }
 
 void enqueue(const Operation& operation, std::function<void(Operation&)> work) {

@@ -54,7 +54,8 @@ void fiber_body() {
 
 void give_turn(int index) {
     Thread& thread = threads[index];
-    if (thread.fiber == nullptr) thread.fiber = idle_count > 0 ? idle_fibers[--idle_count] : new Fiber(fiber_body);
+    if (thread.fiber == nullptr)
+        thread.fiber = idle_count > 0 ? idle_fibers[--idle_count] : new Fiber(fiber_body);
     threadIdx = unflatten(index, blockDim);
     running.thread = index;
     running.fiber = thread.fiber;
@@ -97,11 +98,13 @@ bool release_barrier() {
         Thread& thread = threads[i];
         if (thread.state == State::Done) continue;
         if (thread.state == State::AtWarpMeeting) {
-            die_of_fault(std::string("kernel ") + running.kernel_name + " hangs: a warp operation waits for lanes of its mask that never reach it.");
+            die_of_fault(std::string("kernel ") + running.kernel_name +
+                         " hangs: a warp operation waits for lanes of its mask that never reach it.");
         }
         if (line != 0 && line != thread.barrier_line) {
-            die_of_fault("threads of one block wait at different barriers, on lines " + std::to_string(line) + " and " +
-                         std::to_string(thread.barrier_line) + ". All must reach the same __syncthreads().");
+            die_of_fault("threads of one block wait at different barriers, on lines " + std::to_string(line) +
+                         " and " + std::to_string(thread.barrier_line) +
+                         ". All must reach the same __syncthreads().");
         }
         line = thread.barrier_line;
         votes.yes += static_cast<int>(thread.value);
@@ -130,7 +133,9 @@ void run_block(const std::vector<unsigned>& order) {
 }
 
 std::string describe_thread() {
-    const auto text = [](uint3 v) { return "(" + std::to_string(v.x) + ", " + std::to_string(v.y) + ", " + std::to_string(v.z) + ")"; };
+    const auto text = [](uint3 v) {
+        return "(" + std::to_string(v.x) + ", " + std::to_string(v.y) + ", " + std::to_string(v.z) + ")";
+    };
     return "thread " + text(threadIdx) + " of block " + text(blockIdx);
 }
 
@@ -157,13 +162,15 @@ std::uint64_t shuffle_bits(unsigned mask, std::uint64_t bits, int width, char mo
     if (mode == '+') source = meeting.own_lane + argument;
     if (mode == '^') source = meeting.own_lane ^ argument;
     if (source >= first + width || source < (mode == '^' ? 0 : first)) return bits;
-    return (meeting.lanes >> source & 1) != 0 ? meeting.values[source] : ~std::uint64_t{0};  // undefined on a GPU
+    return (meeting.lanes >> source & 1) != 0 ? meeting.values[source]
+                                              : ~std::uint64_t{0};  // undefined on a GPU
 }
 
 unsigned ballot(unsigned mask, bool vote) {
     const WarpMeeting meeting = meet_warp(mask, vote ? 1 : 0);
     unsigned result = 0;
-    for (int lane = 0; lane < warpSize; ++lane) result |= static_cast<unsigned>(meeting.values[lane] & 1) << lane;
+    for (int lane = 0; lane < warpSize; ++lane)
+        result |= static_cast<unsigned>(meeting.values[lane] & 1) << lane;
     return result & meeting.lanes;
 }
 

@@ -23,7 +23,8 @@ struct Setting {
 // One student's built worker, and what has been learnt of it.
 class Session {
 public:
-    Session(const Setting& grading_setting, const ScratchFolder& worker_folder, ExerciseResult& exercise_result);
+    Session(const Setting& grading_setting, const ScratchFolder& worker_folder,
+            ExerciseResult& exercise_result);
 
     // The student's worker, started through `launcher` if there is one.
     Worker start_worker(Lines launcher = {}) const;

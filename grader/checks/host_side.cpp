@@ -7,7 +7,9 @@ constexpr unsigned LARGEST_SQUARE_SIDE = 32;  // every card allows 1024 threads 
 constexpr int MOST_CALLS_TRIED = 8;           // of each step
 
 Mark did_not_return(const Session& session, const Reply& reply) {
-    return Mark::failed(reply.not_written() ? "the host side is not written yet" : session.examiner.worker.explain(reply, session.exercise.function()));
+    return Mark::failed(reply.not_written()
+                            ? "the host side is not written yet"
+                            : session.examiner.worker.explain(reply, session.exercise.function()));
 }
 
 }  // namespace
@@ -31,12 +33,18 @@ Mark check_square_blocks(Session& session, const Criterion& /*criterion*/) {
         }
         if (block != Extent{LARGEST_SQUARE_SIDE, LARGEST_SQUARE_SIDE, 1}) {
             return Mark::failed(format("the blocks have %ux%ux%u threads", block[0], block[1], block[2]),
-                                {{"block shape", "The task asks for the largest square that the card's limit on threads a block allows. `make doctor` prints that limit."}});
+                                {{"block shape",
+                                  "The task asks for the largest square that the card's limit on threads a "
+                                  "block allows. `make doctor` prints that limit."}});
         }
-        const auto blocks = [](unsigned pixels) { return (pixels + LARGEST_SQUARE_SIDE - 1) / LARGEST_SQUARE_SIDE; };
+        const auto blocks = [](unsigned pixels) {
+            return (pixels + LARGEST_SQUARE_SIDE - 1) / LARGEST_SQUARE_SIDE;
+        };
         if (grid != Extent{blocks(width), blocks(height), 1}) {
-            return Mark::failed(format("%dx%d pixels got %ux%u blocks, not %ux%u", width, height, grid[0], grid[1], blocks(width), blocks(height)),
-                                {{"grid shape", "Divide the width and the height by the block's side, and round up."}});
+            return Mark::failed(
+                format("%dx%d pixels got %ux%u blocks, not %ux%u", width, height, grid[0], grid[1],
+                       blocks(width), blocks(height)),
+                {{"grid shape", "Divide the width and the height by the block's side, and round up."}});
         }
     }
     return Mark::passed("32x32 blocks, rounded up over the image");
@@ -59,14 +67,19 @@ Mark check_checked_calls(Session& session, const Criterion& /*criterion*/) {
                 break;
             }
             if (reply.summary.outcome != Outcome::Threw && reply.summary.outcome != Outcome::ThrewCudaError) {
-                return Mark::failed(format("%s number %d returned an error, and %s carried on", STEP_NAMES[step], options.failing_call + 1, session.exercise.function().c_str()),
-                                    {{"unchecked call", "Put CUCH(...) around every allocation and copy."}});
+                return Mark::failed(
+                    format("%s number %d returned an error, and %s carried on", STEP_NAMES[step],
+                           options.failing_call + 1, session.exercise.function().c_str()),
+                    {{"unchecked call", "Put CUCH(...) around every allocation and copy."}});
             }
         }
     }
     const Reply reply = worker.call(job);
-    const bool delivered = reply.returned() && reply.output.bytes != std::vector<unsigned char>(job.output.bytes(), HOST_POISON);
-    const bool uploaded = reply.summary.calls[Upload] > 0 || reply.summary.calls[Download] == 0;  // managed memory needs neither
-    if (failures == 0 || !delivered || !uploaded) return Mark::failed("the input must go up, and a result must come back into `dest`");
+    const bool delivered =
+        reply.returned() && reply.output.bytes != std::vector<unsigned char>(job.output.bytes(), HOST_POISON);
+    const bool uploaded = reply.summary.calls[Upload] > 0 ||
+                          reply.summary.calls[Download] == 0;  // managed memory needs neither
+    if (failures == 0 || !delivered || !uploaded)
+        return Mark::failed("the input must go up, and a result must come back into `dest`");
     return Mark::passed(format("each of %d allocations and copies throws when it fails", failures));
 }

@@ -11,8 +11,17 @@ struct ToolRun {
 };
 
 ToolRun run_tool(const Session& session, const std::string& tool, const std::vector<Job>& jobs) {
-    Lines launcher = {session.setting.harness.sanitizer(), "--tool", tool, "--print-limit", "8", "--show-backtrace", "device", "--report-api-errors", "no"};
-    if (tool == "memcheck") launcher.insert(launcher.end(), {"--padding", "4096"});  // or an overrun may land in the next block
+    Lines launcher = {session.setting.harness.sanitizer(),
+                      "--tool",
+                      tool,
+                      "--print-limit",
+                      "8",
+                      "--show-backtrace",
+                      "device",
+                      "--report-api-errors",
+                      "no"};
+    if (tool == "memcheck")
+        launcher.insert(launcher.end(), {"--padding", "4096"});  // or an overrun may land in the next block
     Worker worker = session.start_worker(launcher);
     CallOptions options;
     options.trace = false;   // CUPTI cannot start under the sanitizer
@@ -27,7 +36,8 @@ ToolRun run_tool(const Session& session, const std::string& tool, const std::vec
         break;
     }
     run.printed += worker.finish().output;
-    const std::size_t refusal = std::min(run.printed.find("========= Error: Device not supported"), run.printed.find("========= Error: Failed to"));
+    const std::size_t refusal = std::min(run.printed.find("========= Error: Device not supported"),
+                                         run.printed.find("========= Error: Failed to"));
     if (refusal != std::string::npos) run.obstacle = split_lines(run.printed.substr(refusal))[0];
     if (run.obstacle.empty() && !contains(run.printed, " SUMMARY: ")) run.obstacle = "it printed no summary";
     return run;
@@ -35,7 +45,8 @@ ToolRun run_tool(const Session& session, const std::string& tool, const std::vec
 
 std::string check_on_gpu(Session& session, const std::vector<Case>& cases) {
     if (session.setting.harness.sanitizer().empty()) {
-        session.result.warnings.emplace_back("memory and race checks not run: this toolkit has no compute-sanitizer.");
+        session.result.warnings.emplace_back(
+            "memory and race checks not run: this toolkit has no compute-sanitizer.");
         return "";
     }
     std::vector<Job> jobs;
@@ -43,7 +54,8 @@ std::string check_on_gpu(Session& session, const std::vector<Case>& cases) {
     for (const Case& input : cases) jobs.push_back(session.exercise.make_job(input));
     std::vector<std::pair<std::string, std::future<ToolRun>>> runs;
     for (const std::string tool : {"memcheck", "racecheck", "initcheck", "synccheck"}) {
-        runs.emplace_back(tool, std::async(std::launch::async, run_tool, std::cref(session), tool, std::cref(jobs)));
+        runs.emplace_back(
+            tool, std::async(std::launch::async, run_tool, std::cref(session), tool, std::cref(jobs)));
     }
     Lines finished;
     Hints& faults = session.examiner.memory_faults;
@@ -51,7 +63,8 @@ std::string check_on_gpu(Session& session, const std::vector<Case>& cases) {
         const ToolRun run = future.get();
         Lines ignored;
         const bool memory_is_sound = faults.empty();
-        if (tool == "racecheck" || memory_is_sound) collect_faults(run.printed, faults, ignored);  // one bad index trips several tools
+        if (tool == "racecheck" || memory_is_sound)
+            collect_faults(run.printed, faults, ignored);  // one bad index trips several tools
         if (run.obstacle.empty()) {
             finished.push_back(tool);
         } else if (faults.empty()) {

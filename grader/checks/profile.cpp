@@ -22,8 +22,10 @@ Lines describe_kernels(const Reply& reply) {
     for (const auto& [name, total] : totals) {
         if (lines.size() == MOST_KERNELS) break;
         const Activity& kernel = *total.first;
-        lines.push_back(format("  kernel      %9.3f ms  %s: %d launch%s, blocks of %ux%ux%u, %d registers, %lu bytes shared", total.ms, plain_kernel_name(kernel).c_str(),
-                               total.launches, total.launches == 1 ? "" : "es", kernel.block[0], kernel.block[1], kernel.block[2], kernel.registers, kernel.bytes));
+        lines.push_back(format(
+            "  kernel      %9.3f ms  %s: %d launch%s, blocks of %ux%ux%u, %d registers, %lu bytes shared",
+            total.ms, plain_kernel_name(kernel).c_str(), total.launches, total.launches == 1 ? "" : "es",
+            kernel.block[0], kernel.block[1], kernel.block[2], kernel.registers, kernel.bytes));
     }
     return lines;
 }
@@ -38,22 +40,28 @@ std::string describe_profile(Session& session) {
 
     Lines lines = {"Where the time went, at " + session.exercise.describe(session.rubric.timed) + ":",
                    format("  start-up    %9.3f ms  once a process", session.examiner.context_ms),
-                   format("  allocation  %9.3f ms  %d calls", reply.summary.host_ms[Allocation], reply.summary.calls[Allocation])};
+                   format("  allocation  %9.3f ms  %d calls", reply.summary.host_ms[Allocation],
+                          reply.summary.calls[Allocation])};
     const auto add_transfer = [&](Step step) {
         const double ms = reply.busy_ms({step});
         const double megabytes = static_cast<double>(reply.bytes_moved(step)) * 1e-6;
-        if (ms > 0) lines.push_back(format("  %-11s %9.3f ms  %.1f MB at %.1f GB/s", STEP_NAMES[step], ms, megabytes, megabytes / ms));
+        if (ms > 0)
+            lines.push_back(format("  %-11s %9.3f ms  %.1f MB at %.1f GB/s", STEP_NAMES[step], ms, megabytes,
+                                   megabytes / ms));
     };
     for (const Step step : {Upload, Fill, DeviceCopy}) add_transfer(step);
     for (const std::string& line : describe_kernels(reply)) lines.push_back(line);
     add_transfer(Download);
 
     const double floor_ms = session.setting.card.value().floor_ms(race.last_job);
-    lines.push_back(format("Copying this data within the card takes %.3f ms. Your kernels take %.1f times that.", floor_ms, reply.kernel_ms() / floor_ms));
+    lines.push_back(
+        format("Copying this data within the card takes %.3f ms. Your kernels take %.1f times that.",
+               floor_ms, reply.kernel_ms() / floor_ms));
     for (const auto& [criterion, mark] : session.result.marks) {
         if (mark.status != Status::Failed || mark.ratio == 0 || mark.ratio >= criterion->threshold) continue;
-        lines.push_back(format("The next level, %s, needs %.3f ms where you take %.3f ms: %.2f times faster.", criterion->name.c_str(),
-                               mark.ms * mark.ratio / criterion->threshold, mark.ms, criterion->threshold / mark.ratio));
+        lines.push_back(format("The next level, %s, needs %.3f ms where you take %.3f ms: %.2f times faster.",
+                               criterion->name.c_str(), mark.ms * mark.ratio / criterion->threshold, mark.ms,
+                               criterion->threshold / mark.ratio));
         break;
     }
     return join(lines, "\n");

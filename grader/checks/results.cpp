@@ -26,7 +26,8 @@ std::vector<Case> select(Session& session, const std::vector<Case>& cases, const
     for (const Case& input : cases) {
         if (is_listed(patterns, input.pattern)) selected.push_back(session.examiner.fresh(input));
     }
-    std::stable_sort(selected.begin(), selected.end(), [](const Case& a, const Case& b) { return cost(a) < cost(b); });
+    std::stable_sort(selected.begin(), selected.end(),
+                     [](const Case& a, const Case& b) { return cost(a) < cost(b); });
     return selected;
 }
 
@@ -37,14 +38,16 @@ std::vector<Case> all_cases(Session& session, const Criterion& criterion) {
     Random random(session.setting.seed);
     for (int i = 0; i < rubric.random_cases; ++i) {
         const Case& most = rubric.random_up_to;
-        cases.push_back({rubric.patterns[i % rubric.patterns.size()], random.between(1, std::max(most.width, 1)), random.between(1, most.height), random.between(0, most.radius)});
+        cases.push_back({rubric.patterns[i % rubric.patterns.size()],
+                         random.between(1, std::max(most.width, 1)), random.between(1, most.height),
+                         random.between(0, most.radius)});
     }
     return select(session, cases, patterns_of(session, criterion));
 }
 
 // Halves the failing case for as long as it fails in the same way.
 Trial shrink(Examiner& examiner, Trial failure, const CallOptions& options) {
-    for (int Case::*side : {&Case::radius, &Case::width, &Case::height}) {
+    for (int Case::* side : {&Case::radius, &Case::width, &Case::height}) {
         while (failure.input.*side > 1) {
             Case smaller = failure.input;
             smaller.*side = (smaller.*side + 1) / 2;
@@ -57,7 +60,8 @@ Trial shrink(Examiner& examiner, Trial failure, const CallOptions& options) {
 }
 
 std::string replay_line(const Session& session, const Case& input) {
-    return "Replay it:\n  make replay EXERCISE=" + session.exercise.facts.name + " CASE=" + input.id() + session.setting.replay_arguments;
+    return "Replay it:\n  make replay EXERCISE=" + session.exercise.facts.name + " CASE=" + input.id() +
+           session.setting.replay_arguments;
 }
 
 std::string show_failure(Session& session, const std::string& name, const Trial& failure) {
@@ -73,11 +77,13 @@ std::string show_failure(Session& session, const std::string& name, const Trial&
         parts.push_back("Pictures (expected, yours, wrong cells in red), beside results.json: " + pictures);
         if (const std::string& extension = session.exercise.facts.input_extension; !extension.empty()) {
             const std::string file = session.exercise.facts.name + "-" + name + extension;
-            write_file(session.setting.output_folder + "/" + file, std::string(failure.job.input.bytes.begin(), failure.job.input.bytes.end()));
+            write_file(session.setting.output_folder + "/" + file,
+                       std::string(failure.job.input.bytes.begin(), failure.job.input.bytes.end()));
             parts.push_back("The input is there too: " + file);
         }
     }
-    if (failure.reply.ending && session.examiner.memory_faults.empty() && !trim(failure.reply.printed).empty()) {
+    if (failure.reply.ending && session.examiner.memory_faults.empty() &&
+        !trim(failure.reply.printed).empty()) {
         parts.push_back("Your program printed:\n" + indent(excerpt(failure.reply.printed, 5), "  | "));
     }
     parts.push_back(replay_line(session, failure.input));
@@ -86,13 +92,15 @@ std::string show_failure(Session& session, const std::string& name, const Trial&
 
 std::string what_was_seen(const Session& session, const Trial& failure) {
     const Reply& reply = failure.reply;
-    if (reply.ending && !reply.hit_a_limit() && !session.examiner.memory_faults.empty()) return "stopped by a memory error";
+    if (reply.ending && !reply.hit_a_limit() && !session.examiner.memory_faults.empty())
+        return "stopped by a memory error";
     if (!reply.returned()) return session.examiner.worker.explain(reply, session.exercise.function());
     if (reply.summary.input_changed != 0) return "the input was changed";
     return format("%zu of %zu samples are wrong", failure.difference.count, failure.expected.shape.samples());
 }
 
-Mark explain_failure(Session& session, const std::string& name, Trial failure, const CallOptions& options, bool may_shrink) {
+Mark explain_failure(Session& session, const std::string& name, Trial failure, const CallOptions& options,
+                     bool may_shrink) {
     Examiner& examiner = session.examiner;
     if (failure.reply.not_written()) return Mark::failed(excerpt(failure.reply.message, 2), {});
 
@@ -108,23 +116,28 @@ Mark explain_failure(Session& session, const std::string& name, Trial failure, c
     }
     hints.insert(hints.end(), examiner.memory_faults.begin(), examiner.memory_faults.end());
 
-    Mark mark = Mark::failed(session.exercise.describe(failure.input) + ": " + what_was_seen(session, failure), hints);
-    if (hints.empty() && failure.reply.returned()) mark.details = "The errors fit no pattern that the grader knows.\n";
+    Mark mark = Mark::failed(
+        session.exercise.describe(failure.input) + ": " + what_was_seen(session, failure), hints);
+    if (hints.empty() && failure.reply.returned())
+        mark.details = "The errors fit no pattern that the grader knows.\n";
     mark.details += show_failure(session, name, failure);
     return mark;
 }
 
 Mark not_from_gpu(const std::string& evidence) {
-    return Mark::failed("the result did not come from the GPU", {{"not on the GPU", evidence + " A kernel must compute the result."}});
+    return Mark::failed("the result did not come from the GPU",
+                        {{"not on the GPU", evidence + " A kernel must compute the result."}});
 }
 
 // Where the result equals the input, as at radius 0, a plain copy is fair.
 bool needs_a_kernel(const Session& session, const Trial& trial) {
     const Array& input = trial.job.input;
-    return input.bytes.size() != trial.expected.bytes.size() || !compare_samples(trial.expected, input, session.rubric.tolerance).acceptable;
+    return input.bytes.size() != trial.expected.bytes.size() ||
+           !compare_samples(trial.expected, input, session.rubric.tolerance).acceptable;
 }
 
-std::optional<Mark> check_provenance(Session& session, const std::vector<Case>& cases) {
+std::optional<Mark> check_provenance(Session& session, const std::string& name,
+                                     const std::vector<Case>& cases) {
     Examiner& examiner = session.examiner;
     CallOptions audit, suppress;
     audit.audit = true;
@@ -132,13 +145,17 @@ std::optional<Mark> check_provenance(Session& session, const std::vector<Case>& 
     std::optional<Mark> verdict;
     for (const Case& input : cases) {
         const Trial audited = examiner.run(examiner.fresh(input), audit);
-        if (audited.passed() && audited.reply.summary.result_was_uploaded != 0 && needs_a_kernel(session, audited)) {
+        if (!audited.passed())
+            return explain_failure(session, name, audited, {},
+                                   false);  // these sizes come for the second time
+        if (audited.reply.summary.result_was_uploaded != 0 && needs_a_kernel(session, audited)) {
             return not_from_gpu("The host uploaded the finished result.");
         }
     }
     for (const Case& input : cases) {
         const Trial trial = examiner.run(examiner.fresh(input), suppress);
-        if (trial.passed() && needs_a_kernel(session, trial)) verdict = not_from_gpu("With all launches dropped, the result was still right.");
+        if (trial.passed() && needs_a_kernel(session, trial))
+            verdict = not_from_gpu("With all launches dropped, the result was still right.");
         if (!trial.reply.returned()) break;
     }
     examiner.worker.reset();  // tables that a kernel should have filled may now be cached empty
@@ -150,21 +167,31 @@ void warn_of_leaks(Session& session, const Case& input) {
     const std::uint64_t before = session.examiner.call(job).summary.live_bytes;
     const std::uint64_t after = session.examiner.call(job).summary.live_bytes;
     if (after <= before) return;
-    session.result.warnings.push_back("each call leaks " + std::to_string(after - before) + " bytes of device memory at " + session.exercise.describe(input) +
+    session.result.warnings.push_back("each call leaks " + std::to_string(after - before) +
+                                      " bytes of device memory at " + session.exercise.describe(input) +
                                       ". Every cudaMalloc needs its cudaFree.");
 }
 
 // The timed size is too large for the reference, so the baseline stands in. Being slow there is no error.
 std::optional<Mark> check_timed_size(Session& session) {
     Race& race = session.race(session.rubric.timed, false);
-    const auto host_ms = [&] { return race.last_reply.summary.call_ms - race.last_reply.summary.host_ms[Context] - race.last_reply.busy_ms({Upload, Kernel, Download, DeviceCopy, Fill}); };
+    const auto host_ms = [&] {
+        return race.last_reply.summary.call_ms - race.last_reply.summary.host_ms[Context] -
+               race.last_reply.busy_ms({Upload, Kernel, Download, DeviceCopy, Fill});
+    };
     constexpr std::size_t TRIES = 3;  // a loaded machine may stall one call, but not all
     for (std::size_t tries = 1; tries <= TRIES; ++tries) {
         race.run_until(tries);
-        if (race.result_was_wrong) return Mark::failed(race.problem, {{"large inputs only", "Small inputs are right and a large one is not. Look for a fixed size, an index that overflows, or blocks that depend on each other."}});
+        if (race.result_was_wrong)
+            return Mark::failed(race.problem,
+                                {{"large inputs only",
+                                  "Small inputs are right and a large one is not. Look for a fixed size, an "
+                                  "index that overflows, or blocks that depend on each other."}});
         if (!race.problem.empty() || host_ms() <= session.setting.rubric.host_ms) return std::nullopt;
     }
-    return not_from_gpu(format("On the timed input the CPU worked for %.0f ms while the GPU stood idle; the limit is %.0f ms.", host_ms(), session.setting.rubric.host_ms));
+    return not_from_gpu(format(
+        "On the timed input the CPU worked for %.0f ms while the GPU stood idle; the limit is %.0f ms.",
+        host_ms(), session.setting.rubric.host_ms));
 }
 
 }  // namespace
@@ -180,28 +207,35 @@ Mark check_results(Session& session, const Criterion& criterion) {
     for (const Case& input : cases) {
         Trial trial = examiner.run(input, options);
         if (!trial.passed()) return explain_failure(session, criterion.name, std::move(trial), options, true);
-        if (trial.reply.kernel_count() == 0 && needs_a_kernel(session, trial)) return not_from_gpu("No kernel ran for " + session.exercise.describe(input) + ".");
+        if (trial.reply.kernel_count() == 0 && needs_a_kernel(session, trial))
+            return not_from_gpu("No kernel ran for " + session.exercise.describe(input) + ".");
         options.thread_order = (options.thread_order + 1) % THREAD_ORDERS;
     }
 
     // `correct` answers for the memory errors of the whole file, whichever patterns it compares.
     std::string summary = format("%zu cases right", cases.size());
     if (!session.is_memory_clean) {
-        const std::string checkers = check_memory(session, select(session, session.rubric.memory_cases, is_first ? session.exercise.facts.patterns : patterns));
+        const std::string checkers =
+            check_memory(session, select(session, session.rubric.memory_cases,
+                                         is_first ? session.exercise.facts.patterns : patterns));
         if (!checkers.empty()) summary += "; clean under " + checkers;
     }
-    if (!examiner.memory_faults.empty()) return Mark::failed("the results are right, but only by luck: there is a memory error or a race", examiner.memory_faults);
+    if (!examiner.memory_faults.empty())
+        return Mark::failed("the results are right, but only by luck: there is a memory error or a race",
+                            examiner.memory_faults);
     session.is_memory_clean |= is_first;
 
     Case probe = session.rubric.probe;
     if (!is_listed(patterns, probe.pattern)) probe.pattern = patterns[0];
     std::vector<Case> audited = {probe};
-    if (const Case largest = select(session, session.rubric.cases, patterns).back(); largest.radius > probe.radius) {
+    if (const Case largest = select(session, session.rubric.cases, patterns).back();
+        largest.radius > probe.radius) {
         audited.push_back({probe.pattern, largest.width, largest.height, largest.radius});
     }
     if (is_first) warn_of_leaks(session, probe);
-    if (is_first && !session.rubric.picture.pattern.empty()) session.save_picture("result", examiner.run(session.rubric.picture));
-    if (std::optional<Mark> failure = check_provenance(session, audited)) return *failure;
+    if (is_first && !session.rubric.picture.pattern.empty())
+        session.save_picture("result", examiner.run(session.rubric.picture));
+    if (std::optional<Mark> failure = check_provenance(session, criterion.name, audited)) return *failure;
     if (examiner.on_gpu && is_listed(patterns, session.rubric.timed.pattern)) {
         if (std::optional<Mark> failure = check_timed_size(session)) return *failure;
     }
@@ -215,6 +249,7 @@ Mark replay_case(Session& session, const Case& input) {
         if (!trial.passed()) return explain_failure(session, "replay", std::move(trial), options, false);
     }
     if (cost(input) < SMALL_CASE_COST) check_memory(session, {input});
-    if (!session.examiner.memory_faults.empty()) return Mark::failed("there is a memory error or a race", session.examiner.memory_faults);
+    if (!session.examiner.memory_faults.empty())
+        return Mark::failed("there is a memory error or a race", session.examiner.memory_faults);
     return Mark::passed(session.exercise.describe(input) + " is right");
 }

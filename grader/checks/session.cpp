@@ -2,7 +2,8 @@
 #include "grader/diagnosis/pictures.hpp"
 #include "starter/common/image_io.hpp"
 
-Session::Session(const Setting& grading_setting, const ScratchFolder& worker_folder, ExerciseResult& exercise_result)
+Session::Session(const Setting& grading_setting, const ScratchFolder& worker_folder,
+                 ExerciseResult& exercise_result)
     : setting(grading_setting),
       scratch(worker_folder),
       result(exercise_result),
@@ -13,11 +14,14 @@ Session::Session(const Setting& grading_setting, const ScratchFolder& worker_fol
 
 Worker Session::start_worker(Lines launcher) const {
     launcher.push_back(scratch / "worker");
-    return {setting.harness.confine(with_worker_environment(launcher), exercise, scratch), setting.call_limits()};
+    return {setting.harness.confine(with_worker_environment(launcher), exercise, scratch),
+            setting.call_limits()};
 }
 
 Race& Session::race(const Case& workload, bool whole_call) {
-    return races_.try_emplace(workload.id() + (whole_call ? " call" : ""), examiner, baseline, workload, whole_call).first->second;
+    return races_
+        .try_emplace(workload.id() + (whole_call ? " call" : ""), examiner, baseline, workload, whole_call)
+        .first->second;
 }
 
 void Session::save_picture(const std::string& kind, const Trial& trial) {

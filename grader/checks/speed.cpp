@@ -9,8 +9,12 @@ namespace {
 constexpr double CALL_SLACK_MS = 100;
 
 SpeedEvidence gather(const Session& session, const Race& race) {
-    return {race.ratio(), race.spread(), race.median_of(&Race::Pair::student_ms), session.setting.card.value().floor_ms(race.last_job),
-            race.median_of(&Race::Pair::student_call_ms), race.median_of(&Race::Pair::baseline_call_ms)};
+    return {race.ratio(),
+            race.spread(),
+            race.median_of(&Race::Pair::student_ms),
+            session.setting.card.value().floor_ms(race.last_job),
+            race.median_of(&Race::Pair::student_call_ms),
+            race.median_of(&Race::Pair::baseline_call_ms)};
 }
 
 // The serial code is too slow for the timed size, so it does a smaller one, and its time is scaled.
@@ -27,7 +31,8 @@ double serial_ms(const Session& session, Case workload) {
 
 Mark failed_race(Session& session, const Criterion& criterion, const Race& race) {
     const Criterion& correct = session.rubric.criteria[0];
-    if (race.result_was_wrong && (correct.patterns.empty() || is_listed(correct.patterns, criterion.workload.pattern))) {
+    if (race.result_was_wrong &&
+        (correct.patterns.empty() || is_listed(correct.patterns, criterion.workload.pattern))) {
         session.disqualification = race.problem;
     }
     return Mark::failed(race.problem);
@@ -40,18 +45,24 @@ bool is_too_close_to_call(const SpeedEvidence& evidence, double threshold) {
     return std::abs(evidence.ratio / threshold - 1) < std::max(SPREADS * evidence.spread, ALWAYS_CLOSE);
 }
 
-Mark judge_speed(const SpeedEvidence& evidence, const Criterion& criterion, double call_factor, Lines& flags) {
-    Mark mark = Mark::failed(format("%s %.2fx the baseline's speed (+-%.1f%%); needs %.3gx", criterion.whole_call ? "the whole call has" : "kernels have", evidence.ratio,
-                                    100 * evidence.spread, criterion.threshold));
+Mark judge_speed(const SpeedEvidence& evidence, const Criterion& criterion, double call_factor,
+                 Lines& flags) {
+    Mark mark = Mark::failed(format("%s %.2fx the baseline's speed (+-%.1f%%); needs %.3gx",
+                                    criterion.whole_call ? "the whole call has" : "kernels have",
+                                    evidence.ratio, 100 * evidence.spread, criterion.threshold));
     if (evidence.kernel_ms < evidence.floor_ms / 2) {
-        const std::string flag = format("%s: %.4f ms is under half of the %.4f ms that this card needs just to copy the data.", criterion.id.c_str(), evidence.kernel_ms, evidence.floor_ms);
+        const std::string flag =
+            format("%s: %.4f ms is under half of the %.4f ms that this card needs just to copy the data.",
+                   criterion.id.c_str(), evidence.kernel_ms, evidence.floor_ms);
         flags.push_back(flag);
         return Mark::failed("no speed points: the time is too short to be true", {{"impossible time", flag}});
     }
     if (evidence.call_ms > call_factor * evidence.baseline_call_ms + CALL_SLACK_MS) {
         if (evidence.ratio < criterion.threshold) return mark;
-        return Mark::failed(format("no speed points: the whole call takes %.0f ms, and the baseline's %.0f ms", evidence.call_ms, evidence.baseline_call_ms),
-                            {{"slow host code", "The kernels are fast, but the time has moved to the CPU."}});
+        return Mark::failed(
+            format("no speed points: the whole call takes %.0f ms, and the baseline's %.0f ms",
+                   evidence.call_ms, evidence.baseline_call_ms),
+            {{"slow host code", "The kernels are fast, but the time has moved to the CPU."}});
     }
     if (evidence.ratio >= criterion.threshold) mark.status = Status::Passed;
     mark.ratio = evidence.ratio;
@@ -64,7 +75,8 @@ Mark check_speed(Session& session, const Criterion& criterion) {
     const Rubric& rubric = session.setting.rubric;
     Race& race = session.race(criterion.workload, criterion.whole_call);
     race.run_until(rubric.pairs);
-    if (race.problem.empty() && is_too_close_to_call(gather(session, race), criterion.threshold)) race.run_until(rubric.most_pairs);
+    if (race.problem.empty() && is_too_close_to_call(gather(session, race), criterion.threshold))
+        race.run_until(rubric.most_pairs);
     if (!race.problem.empty()) return failed_race(session, criterion, race);
     if (race.trace_was_incomplete) {
         session.result.flags.push_back(criterion.id + ": more kernels were launched than were traced.");
@@ -74,18 +86,23 @@ Mark check_speed(Session& session, const Criterion& criterion) {
     const SpeedEvidence evidence = gather(session, race);
     Mark mark = judge_speed(evidence, criterion, rubric.call_factor, session.result.flags);
     const double l2_bytes = session.setting.card.value().l2_bytes;
-    if (criterion.serial_threshold == 0 && static_cast<double>(race.last_job.input.bytes.size() + race.last_job.output.bytes()) < l2_bytes) {
-        session.result.flags.push_back(criterion.id + ": the workload fits in this card's L2 cache. Enlarge it in the rubric.");
+    if (criterion.serial_threshold == 0 &&
+        static_cast<double>(race.last_job.input.bytes.size() + race.last_job.output.bytes()) < l2_bytes) {
+        session.result.flags.push_back(
+            criterion.id + ": the workload fits in this card's L2 cache. Enlarge it in the rubric.");
     }
     if (mark.status != Status::Passed) return mark;
 
     const Activity* kernel = race.last_reply.longest_kernel();
     if (!criterion.kernel.empty() && kernel != nullptr && plain_kernel_name(*kernel) != criterion.kernel) {
-        return Mark::failed("fast enough, but the kernel is called " + plain_kernel_name(*kernel), {{"kernel name", "The task asks for a kernel named " + criterion.kernel + ". Rename it."}});
+        return Mark::failed(
+            "fast enough, but the kernel is called " + plain_kernel_name(*kernel),
+            {{"kernel name", "The task asks for a kernel named " + criterion.kernel + ". Rename it."}});
     }
     if (criterion.serial_threshold > 0) {
         const double ratio = serial_ms(session, criterion.workload) / evidence.call_ms;
-        mark.summary += format(". The whole call has %.0fx the serial speed; needs %gx", ratio, criterion.serial_threshold);
+        mark.summary += format(". The whole call has %.0fx the serial speed; needs %gx", ratio,
+                               criterion.serial_threshold);
         if (ratio < criterion.serial_threshold) mark.status = Status::Failed;
     }
     return mark;

@@ -11,7 +11,8 @@ std::optional<double> reported_ms(const Reply& reply, Step step) {
     std::optional<double> total;
     for (const ReportedTime& time : reply.reported_times) {
         const std::string name = lower_case(time.step);
-        if (contains(name, STEP_NAMES[step]) || contains(name, other_names[step])) total = total.value_or(0) + time.ms;
+        if (contains(name, STEP_NAMES[step]) || contains(name, other_names[step]))
+            total = total.value_or(0) + time.ms;
     }
     return total;
 }
@@ -26,12 +27,15 @@ Range traced_range(const Reply& reply, Step step) {
     const double device_ms = reply.busy_ms({step});
     const double others_ms = reply.busy_ms({Fill, DeviceCopy});
     double summed_ms = 0;  // clocks on several streams each count the time in which they overlap
-    for (const Activity& activity : reply.activities) summed_ms += activity.step == step ? static_cast<double>(activity.end_ns - activity.start_ns) * 1e-6 : 0;
+    for (const Activity& activity : reply.activities)
+        summed_ms +=
+            activity.step == step ? static_cast<double>(activity.end_ns - activity.start_ns) * 1e-6 : 0;
     switch (step) {
     case Context:  // may begin in a call that the worker does not see
         return {host_ms[Context] / 2, reply.summary.call_ms - reply.busy_ms({Upload, Kernel, Download})};
     case Allocation:  // may hold the creation of streams and events, and small tables
-        return {host_ms[Allocation] / 2, reply.summary.call_ms - host_ms[Context] - reply.busy_ms({Kernel, Download})};
+        return {host_ms[Allocation] / 2,
+                reply.summary.call_ms - host_ms[Context] - reply.busy_ms({Kernel, Download})};
     default:
         return {device_ms, summed_ms + others_ms + host_ms[step]};
     }
@@ -39,13 +43,19 @@ Range traced_range(const Reply& reply, Step step) {
 
 Hint explain(Step step, bool too_short) {
     if (too_short && step == Kernel) {
-        return {"clock stopped early", "Launches are asynchronous: the clock was stopped before the kernel had ended. Wait for it first, with cudaDeviceSynchronize or cudaEventSynchronize."};
+        return {"clock stopped early",
+                "Launches are asynchronous: the clock was stopped before the kernel had ended. Wait for it "
+                "first, with cudaDeviceSynchronize or cudaEventSynchronize."};
     }
     if (too_short && step == Context) {
-        return {"context not timed", "The first CUDA call creates the context. Time one by itself, such as cudaFree(nullptr), before any other."};
+        return {"context not timed",
+                "The first CUDA call creates the context. Time one by itself, such as cudaFree(nullptr), "
+                "before any other."};
     }
-    return {"time does not match", format("The time of \"%s\" is too %s. Start and stop the clock around that step alone, with the GPU idle at both ends, and report milliseconds.",
-                                          STEP_NAMES[step], too_short ? "short" : "long")};
+    return {"time does not match",
+            format("The time of \"%s\" is too %s. Start and stop the clock around that step alone, with the "
+                   "GPU idle at both ends, and report milliseconds.",
+                   STEP_NAMES[step], too_short ? "short" : "long")};
 }
 
 Mark judge(const Reply& reply, const Criterion& criterion) {
@@ -58,10 +68,13 @@ Mark judge(const Reply& reply, const Criterion& criterion) {
             continue;
         }
         const Range range = traced_range(reply, step);
-        const bool too_short = !(*reported >= range.least * (1 - criterion.tolerance) - criterion.slack_ms / 10);
+        const bool too_short =
+            !(*reported >= range.least * (1 - criterion.tolerance) - criterion.slack_ms / 10);
         const bool too_long = *reported > range.most * (1 + criterion.tolerance) + criterion.slack_ms;
         if (too_short || too_long) hints.push_back(explain(step, too_short));
-        table.push_back(format("  %-11s %10.3f %10.3f ms%s", STEP_NAMES[step], *reported, step <= Allocation ? reply.summary.host_ms[step] : range.least, too_short || too_long ? "  <--" : ""));
+        table.push_back(format("  %-11s %10.3f %10.3f ms%s", STEP_NAMES[step], *reported,
+                               step <= Allocation ? reply.summary.host_ms[step] : range.least,
+                               too_short || too_long ? "  <--" : ""));
     }
     if (!missing.empty()) return Mark::failed("call report_time(step, ms) for: " + join(missing, ", "));
     if (hints.empty()) return Mark::passed("all five times agree with the trace");
@@ -80,7 +93,8 @@ Mark check_times(Session& session, const Criterion& criterion) {
     options.want_output = false;
 
     // Whether times are reported at all shows on a small input, without the cost of a cold start.
-    Mark mark = judge(session.examiner.call(session.exercise.make_job(session.rubric.probe), options), criterion);
+    Mark mark =
+        judge(session.examiner.call(session.exercise.make_job(session.rubric.probe), options), criterion);
     if (mark.status == Status::Failed && mark.hints.empty()) return mark;
     for (int tries = 0; tries < TRIES; ++tries) {
         Worker cold = session.start_worker();

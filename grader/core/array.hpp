@@ -16,7 +16,8 @@ struct Array {
 
     template <typename T>
     explicit Array(const Image<T>& image)
-        : Array({image.width(), image.height(), image.channels(), sizeof(T) == 1 ? SampleType::Byte : SampleType::Float}) {
+        : Array({image.width(), image.height(), image.channels(),
+                 sizeof(T) == 1 ? SampleType::Byte : SampleType::Float}) {
         std::memcpy(bytes.data(), image.data(), bytes.size());
     }
 
@@ -32,8 +33,12 @@ struct Array {
     float* floats() { return reinterpret_cast<float*>(bytes.data()); }
     const float* floats() const { return reinterpret_cast<const float*>(bytes.data()); }
 
-    std::size_t index(int x, int y, int channel = 0) const { return y * shape.row_samples() + static_cast<std::size_t>(x) * shape.channels + channel; }
-    float operator[](std::size_t sample) const { return is_float() ? floats()[sample] : static_cast<float>(bytes[sample]); }
+    std::size_t index(int x, int y, int channel = 0) const {
+        return y * shape.row_samples() + static_cast<std::size_t>(x) * shape.channels + channel;
+    }
+    float operator[](std::size_t sample) const {
+        return is_float() ? floats()[sample] : static_cast<float>(bytes[sample]);
+    }
     void set(std::size_t sample, float value) {
         if (is_float()) {
             floats()[sample] = value;

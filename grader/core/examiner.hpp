@@ -12,13 +12,19 @@ struct Trial {
     Difference difference;
 
     bool is_wrong_at(int x, int y) const { return difference.is_wrong_at(expected, x, y); }
-    bool passed() const { return reply.returned() && difference.acceptable && reply.summary.input_changed == 0; }
+    bool passed() const {
+        return reply.returned() && difference.acceptable && reply.summary.input_changed == 0;
+    }
 };
 
 class Examiner {
 public:
     Examiner(const ExerciseRubric& exercise_rubric, Worker student, bool gpu, std::uint64_t seed)
-        : rubric(exercise_rubric), exercise(*rubric.exercise), on_gpu(gpu), worker(std::move(student)), random_(seed) {}
+        : rubric(exercise_rubric),
+          exercise(*rubric.exercise),
+          on_gpu(gpu),
+          worker(std::move(student)),
+          random_(seed) {}
 
     // The same case with an input that the worker has never seen.
     Case fresh(Case input);
@@ -33,10 +39,10 @@ public:
     const bool on_gpu;
     Worker worker;
 
-    double context_ms = 0;          // what the first call paid for the context
-    Hints memory_faults;            // that any checker has reported so far
-    Lines warnings;                 // undefined behaviour that a GPU would let pass
-    std::optional<Trial> exhibit;   // a larger case on which a diagnosis saw its pattern
+    double context_ms = 0;         // what the first call paid for the context
+    Hints memory_faults;           // that any checker has reported so far
+    Lines warnings;                // undefined behaviour that a GPU would let pass
+    std::optional<Trial> exhibit;  // a larger case on which a diagnosis saw its pattern
 
 private:
     Random random_;

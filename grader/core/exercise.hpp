@@ -100,7 +100,9 @@ public:
         return z ^ z >> 31;
     }
     int between(int low, int high) { return low + static_cast<int>(next() % (high - low + 1)); }
-    float real(float low = 0, float high = 1) { return low + (high - low) * static_cast<float>(next() >> 40) * 0x1p-24f; }
+    float real(float low = 0, float high = 1) {
+        return low + (high - low) * static_cast<float>(next() >> 40) * 0x1p-24f;
+    }
 
 private:
     std::uint64_t state_;

@@ -52,17 +52,24 @@ private:
 std::optional<Hint> read_compute_sanitizer(const std::string& line, const Report& report) {
     const std::string heading = trim(line.substr(line.find(' ') + 1));
     if (contains(heading, "Race reported")) {
-        return Hint{"race", report.prefix() + "a race on shared memory with the access at " + place_in(report.line_with(".cu:", 1)) +
+        return Hint{"race", report.prefix() + "a race on shared memory with the access at " +
+                                place_in(report.line_with(".cu:", 1)) +
                                 ": there is no barrier between them. Put __syncthreads() there."};
     }
     if (starts_with(heading, "Invalid __") || starts_with(heading, "Invalid generic")) {
         const std::string thread = report.from("by thread");
         const bool misaligned = !report.line_with("misaligned").empty();
-        return Hint{"memory error", report.prefix() + heading + " " + thread +
-                                        (misaligned ? ": the address is misaligned for its type." : ": out of bounds, or not device memory. Check the index and its guard.")};
+        return Hint{
+            "memory error",
+            report.prefix() + heading + " " + thread +
+                (misaligned ? ": the address is misaligned for its type."
+                            : ": out of bounds, or not device memory. Check the index and its guard.")};
     }
     if (starts_with(heading, "Uninitialized __global__")) {
-        return Hint{"uninitialised memory", report.prefix() + "a thread read device memory that nothing has written. Upload or cudaMemset it first."};
+        return Hint{
+            "uninitialised memory",
+            report.prefix() +
+                "a thread read device memory that nothing has written. Upload or cudaMemset it first."};
     }
     if (starts_with(heading, "Barrier error")) {
         return Hint{"barrier", report.prefix() + heading + " All threads must reach the same barrier."};
@@ -73,15 +80,22 @@ std::optional<Hint> read_compute_sanitizer(const std::string& line, const Report
 std::optional<Hint> read_fault(const std::string& line, const Report& report) {
     if (starts_with(line, "========= ")) return read_compute_sanitizer(line, report);
     if (starts_with(line, "emulator fault: ")) {
-        const char* tag = contains(line, "a race") ? "race" : contains(line, "nothing has written") ? "uninitialised memory" : "memory error";
+        const char* tag = contains(line, "a race")                ? "race"
+                          : contains(line, "nothing has written") ? "uninitialised memory"
+                                                                  : "memory error";
         return Hint{tag, without_folders(line.substr(line.find(':') + 1))};
     }
     if (contains(line, "ERROR: AddressSanitizer: ")) {
         const std::string kind = split(report.from("AddressSanitizer: ")).at(1);
-        return Hint{"memory error", report.prefix() + (kind == "SEGV" ? "crashed on an invalid address" : "an invalid access") + " (" + kind + "). Check the pointer and the index."};
+        return Hint{"memory error",
+                    report.prefix() +
+                        (kind == "SEGV" ? "crashed on an invalid address" : "an invalid access") + " (" +
+                        kind + "). Check the pointer and the index."};
     }
     if (contains(line, ": runtime error: ") && contains(line, "misaligned address")) {
-        return Hint{"memory error", report.prefix() + "the address is misaligned for its type. A float4 needs a multiple of 16 bytes."};
+        return Hint{"memory error",
+                    report.prefix() +
+                        "the address is misaligned for its type. A float4 needs a multiple of 16 bytes."};
     }
     return std::nullopt;
 }
@@ -89,12 +103,15 @@ std::optional<Hint> read_fault(const std::string& line, const Report& report) {
 }  // namespace
 
 void collect_faults(const std::string& output, Hints& faults, Lines& warnings) {
-    if (!contains(output, "==") && !contains(output, "emulator fault") && !contains(output, "runtime error")) return;
+    if (!contains(output, "==") && !contains(output, "emulator fault") && !contains(output, "runtime error"))
+        return;
     const Lines lines = split_lines(output);
     for (std::size_t i = 0; i < lines.size() && faults.size() < MOST_FAULTS; ++i) {
         if (std::optional<Hint> fault = read_fault(lines[i], Report(lines, i))) {
             fault->text = excerpt(fault->text, 1);
-            const auto is_same = [&](const Hint& known) { return known.tag == fault->tag && place_in(known.text) == place_in(fault->text); };
+            const auto is_same = [&](const Hint& known) {
+                return known.tag == fault->tag && place_in(known.text) == place_in(fault->text);
+            };
             if (std::none_of(faults.begin(), faults.end(), is_same)) faults.push_back(*fault);
         } else if (contains(lines[i], ": runtime error: ") && warnings.size() < MOST_FAULTS) {
             warnings.push_back("Undefined behaviour: " + excerpt(without_folders(lines[i]), 1));

@@ -22,15 +22,17 @@ Lines operator+(Lines first, const Lines& second) {
 
 // From the first error on: warnings before it would only bury it.
 std::string first_errors(const std::string& output) {
-    const std::size_t error = std::min({output.find("error"), output.find("undefined reference"), output.find("multiple definition")});
+    const std::size_t error = std::min(
+        {output.find("error"), output.find("undefined reference"), output.find("multiple definition")});
     const std::size_t line = error == std::string::npos ? error : output.rfind('\n', error);
     return excerpt(line == std::string::npos ? output : output.substr(line + 1), COMPILER_LINES);
 }
 
 // The instructor's environment may hold secrets. These are what compilers and the driver need.
 bool is_passed_on(const std::string& variable) {
-    return is_listed({"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "CPATH"}, variable) || starts_with(variable, "CUDA_") ||
-           starts_with(variable, "NVIDIA_") || starts_with(variable, "NVCC_");
+    return is_listed({"PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "CPATH"}, variable) ||
+           starts_with(variable, "CUDA_") || starts_with(variable, "NVIDIA_") ||
+           starts_with(variable, "NVCC_");
 }
 
 }  // namespace
@@ -55,9 +57,10 @@ void Harness::use_sandbox(Lines hidden) {
     const ScratchFolder scratch;
     const Finished trial = run_command(confine({"true"}, *exercises()[0], scratch));
     if (!trial.ending.succeeded()) {
-        throw MachineFault("No sandbox is possible here: " + excerpt(trial.output, 2) +
-                           "\nInstall bubblewrap, or have user namespaces allowed. To run students' code with all your own "
-                           "rights instead, add SANDBOX=off.");
+        throw MachineFault(
+            "No sandbox is possible here: " + excerpt(trial.output, 2) +
+            "\nInstall bubblewrap, or have user namespaces allowed. To run students' code with all your own "
+            "rights instead, add SANDBOX=off.");
     }
 }
 
@@ -65,11 +68,15 @@ void Harness::check_gpu_in_sandbox() const {
     const ScratchFolder scratch;
     const Finished trial = run_command(confine({probe(), "--launch"}, *exercises()[0], scratch));
     if (!trial.ending.succeeded()) {
-        throw MachineFault("The GPU works, but not inside the sandbox. Add the driver's folders to SANDBOX_PATHS in site.mk.\n" + excerpt(trial.output, 2));
+        throw MachineFault(
+            "The GPU works, but not inside the sandbox. Add the driver's folders to SANDBOX_PATHS in "
+            "site.mk.\n" +
+            excerpt(trial.output, 2));
     }
 }
 
-Lines Harness::confine(const Lines& command, const Exercise& exercise, const ScratchFolder& scratch, bool may_write) const {
+Lines Harness::confine(const Lines& command, const Exercise& exercise, const ScratchFolder& scratch,
+                       bool may_write) const {
     if (!sandboxed_) return may_write ? Lines{"env", "TMPDIR=" + scratch.path()} + command : command;
 
     // In the order of their paths, so that what lies deeper is mounted later, and wins.
@@ -78,11 +85,14 @@ Lines Harness::confine(const Lines& command, const Exercise& exercise, const Scr
         const std::string absolute = fs::absolute(path).lexically_normal();
         mounts[absolute] = {how, absolute, absolute};
     };
-    for (const char* path : {"/usr", "/bin", "/sbin", "/lib", "/lib64", "/sys", "/etc/alternatives", "/etc/ld.so.cache"}) show(path);
+    for (const char* path :
+         {"/usr", "/bin", "/sbin", "/lib", "/lib64", "/sys", "/etc/alternatives", "/etc/ld.so.cache"})
+        show(path);
     for (const std::string& path : visible_) show(path);
     for (const std::string& path : hidden_) {
         const std::string real = fs::weakly_canonical(path);
-        if (real != "/" && real != "/tmp" && fs::is_directory(real)) mounts[real] = {"--size", "1048576", "--tmpfs", real};
+        if (real != "/" && real != "/tmp" && fs::is_directory(real))
+            mounts[real] = {"--size", "1048576", "--tmpfs", real};
         if (fs::is_regular_file(real)) mounts[real] = {"--ro-bind", "/dev/null", real};
     }
     for (const auto& entry : fs::directory_iterator("starter/" + exercise.facts.name)) {
@@ -92,10 +102,14 @@ Lines Harness::confine(const Lines& command, const Exercise& exercise, const Scr
     show(probe());
     show(scratch.path(), may_write ? "--bind" : "--ro-bind");
     for (const auto& entry : fs::directory_iterator("/dev")) {
-        if (on_gpu_ && starts_with(entry.path().filename().string(), "nvidia")) show(entry.path(), "--dev-bind");
+        if (on_gpu_ && starts_with(entry.path().filename().string(), "nvidia"))
+            show(entry.path(), "--dev-bind");
     }
 
-    Lines sandbox = {"bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"};
+    Lines sandbox = {"bwrap",         "--unshare-all", "--die-with-parent",
+                     "--new-session", "--cap-drop",    "ALL",
+                     "--proc",        "/proc",         "--dev",
+                     "/dev"};
     for (const auto& [path, words] : mounts) sandbox = sandbox + words;
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string variable(*entry, std::strcspn(*entry, "="));
@@ -104,16 +118,24 @@ Lines Harness::confine(const Lines& command, const Exercise& exercise, const Scr
     return sandbox + Lines{"--chdir", fs::current_path(), "--"} + command;
 }
 
-Finished Harness::compile_and_link(const Exercise& exercise, const std::string& source, const ScratchFolder& scratch, const Limits& limits, bool link) const {
-    const auto run = [&](const Lines& command) { return run_command(confine(Lines{"env", "LC_ALL=C"} + command, exercise, scratch, true), limits); };
+Finished Harness::compile_and_link(const Exercise& exercise, const std::string& source,
+                                   const ScratchFolder& scratch, const Limits& limits, bool link) const {
+    const auto run = [&](const Lines& command) {
+        return run_command(confine(Lines{"env", "LC_ALL=C"} + command, exercise, scratch, true), limits);
+    };
     write_file(scratch / exercise.file(), source);
-    Finished compiled = run(compile_ + Lines{"-Istarter/" + exercise.facts.name, "-c", scratch / exercise.file(), "-o", scratch / "student.o"});
+    Finished compiled = run(compile_ + Lines{"-Istarter/" + exercise.facts.name, "-c",
+                                             scratch / exercise.file(), "-o", scratch / "student.o"});
     if (!compiled.ending.succeeded() || !link) return compiled;
     const std::string archive = folder_ + "/harness/" + exercise.facts.name + ".a";
-    return run(link_ + Lines{scratch / "student.o", "-Wl,--whole-archive", archive, "-Wl,--no-whole-archive", "-o", scratch / "worker"} + libraries_);
+    return run(link_ +
+               Lines{scratch / "student.o", "-Wl,--whole-archive", archive, "-Wl,--no-whole-archive", "-o",
+                     scratch / "worker"} +
+               libraries_);
 }
 
-std::string Harness::build(const Exercise& exercise, const std::string& source, const ScratchFolder& scratch, const Limits& limits) const {
+std::string Harness::build(const Exercise& exercise, const std::string& source, const ScratchFolder& scratch,
+                           const Limits& limits) const {
     if (starts_with(source, "\xFF\xFE") || starts_with(source, "\xFE\xFF")) {
         return exercise.file() + " is saved as UTF-16, which compilers cannot read. Save it as UTF-8.";
     }
@@ -123,12 +145,17 @@ std::string Harness::build(const Exercise& exercise, const std::string& source, 
 
     // A full disk or a broken toolkit must not cost marks, so the tools prove themselves on a file of ours.
     const ScratchFolder control_scratch;
-    const Finished control = compile_and_link(exercise, "#include \"" + exercise.facts.name + ".hpp\"\n", control_scratch, {}, false);
-    if (!control.ending.succeeded() || contains(built.output, "No space left on device") || contains(built.output, "ld: cannot find")) {
-        throw MachineFault("The compiler does not work on this machine:\n" + first_errors(control.ending.succeeded() ? built.output : control.output));
+    const Finished control = compile_and_link(exercise, "#include \"" + exercise.facts.name + ".hpp\"\n",
+                                              control_scratch, {}, false);
+    if (!control.ending.succeeded() || contains(built.output, "No space left on device") ||
+        contains(built.output, "ld: cannot find")) {
+        throw MachineFault("The compiler does not work on this machine:\n" +
+                           first_errors(control.ending.succeeded() ? built.output : control.output));
     }
-    if (built.ending.kind != Ending::Exited) return "The build of " + exercise.file() + " " + built.ending.describe(limits) + ".";
-    return exercise.file() + " does not compile:\n" + indent(first_errors(replace_all(built.output, scratch.path() + "/", "")), "  ");
+    if (built.ending.kind != Ending::Exited)
+        return "The build of " + exercise.file() + " " + built.ending.describe(limits) + ".";
+    return exercise.file() + " does not compile:\n" +
+           indent(first_errors(replace_all(built.output, scratch.path() + "/", "")), "  ");
 }
 
 Lines with_worker_environment(Lines command) {
@@ -138,5 +165,6 @@ Lines with_worker_environment(Lines command) {
 
 void check_emulator_limit(const std::string& output) {
     const std::size_t at = output.find("\nemulator limit: ");
-    if (at != std::string::npos) throw MachineFault(excerpt(output.substr(at + 1, output.find('\n', at + 1) - at), 1));
+    if (at != std::string::npos)
+        throw MachineFault(excerpt(output.substr(at + 1, output.find('\n', at + 1) - at), 1));
 }

@@ -26,12 +26,15 @@ public:
 
     // Leaves scratch/worker. Returns nothing on success, else what to tell the student. Throws
     // MachineFault when the tools, not the source, are to blame.
-    std::string build(const Exercise& exercise, const std::string& source, const ScratchFolder& scratch, const Limits& limits) const;
+    std::string build(const Exercise& exercise, const std::string& source, const ScratchFolder& scratch,
+                      const Limits& limits) const;
 
-    Lines confine(const Lines& command, const Exercise& exercise, const ScratchFolder& scratch, bool may_write = false) const;
+    Lines confine(const Lines& command, const Exercise& exercise, const ScratchFolder& scratch,
+                  bool may_write = false) const;
 
 private:
-    Finished compile_and_link(const Exercise& exercise, const std::string& source, const ScratchFolder& scratch, const Limits& limits, bool link) const;
+    Finished compile_and_link(const Exercise& exercise, const std::string& source,
+                              const ScratchFolder& scratch, const Limits& limits, bool link) const;
 
     std::string folder_, sanitizer_, srun_;
     bool on_gpu_ = false;

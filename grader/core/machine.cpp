@@ -11,7 +11,8 @@ namespace {
 constexpr Limits PROBE_LIMITS{120};
 
 std::string ask_driver(const Card& card, const std::string& query) {
-    const Finished answer = run_command({"nvidia-smi", "--id=" + card.bus_id, query, "--format=csv,noheader,nounits"}, PROBE_LIMITS);
+    const Finished answer = run_command(
+        {"nvidia-smi", "--id=" + card.bus_id, query, "--format=csv,noheader,nounits"}, PROBE_LIMITS);
     return answer.ending.succeeded() ? trim(answer.output) : "";
 }
 
@@ -20,10 +21,13 @@ std::string ask_driver(const Card& card, const std::string& query) {
 Card probe_card(const std::string& probe_program) {
     const Finished probe = run_command({probe_program, "--facts"}, PROBE_LIMITS);
     if (!probe.ending.succeeded()) {
-        throw MachineFault(probe.ending.kind == Ending::Exited ? trim(probe.output) : "The GPU probe " + probe.ending.describe(PROBE_LIMITS));
+        throw MachineFault(probe.ending.kind == Ending::Exited
+                               ? trim(probe.output)
+                               : "The GPU probe " + probe.ending.describe(PROBE_LIMITS));
     }
     std::map<std::string, std::string> facts;
-    for (const std::string& line : split_lines(probe.output)) facts[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
+    for (const std::string& line : split_lines(probe.output))
+        facts[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
     return {facts["name"], facts["bus_id"], std::stod(facts["copy_gb_per_s"]), std::stod(facts["l2_bytes"])};
 }
 

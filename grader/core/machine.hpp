@@ -9,7 +9,9 @@ struct Card {
     double l2_bytes = 0;
 
     // The time that a plain copy takes to move a job's input and output. No kernel is much faster.
-    double floor_ms(const Job& job) const { return static_cast<double>(job.input.bytes.size() + job.output.bytes()) / copy_gb_per_s * 1e-6; }
+    double floor_ms(const Job& job) const {
+        return static_cast<double>(job.input.bytes.size() + job.output.bytes()) / copy_gb_per_s * 1e-6;
+    }
 };
 
 // Runs a kernel of ours. Throws MachineFault, with cause and cure, when the GPU cannot be used.

@@ -18,7 +18,9 @@ struct Mark {
     double ratio = 0, spread = 0, ms = 0;  // of a speed criterion
 
     static Mark passed(std::string summary) { return {Status::Passed, std::move(summary)}; }
-    static Mark failed(std::string summary, Hints hints = {}) { return {Status::Failed, std::move(summary), "", std::move(hints)}; }
+    static Mark failed(std::string summary, Hints hints = {}) {
+        return {Status::Failed, std::move(summary), "", std::move(hints)};
+    }
 };
 
 struct ExerciseResult {

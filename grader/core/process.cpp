@@ -44,14 +44,16 @@ std::multimap<pid_t, ProcessInfo> process_tree() {
         if (!pid || !std::getline(std::ifstream(entry.path() / "stat"), stat, '\0')) continue;
         const Lines fields = split(stat.substr(stat.rfind(')') + 1));
         if (fields.size() <= RESIDENT_PAGES) continue;
-        tree.insert({std::stoi(fields[PARENT]), {static_cast<pid_t>(*pid), std::stod(fields[RESIDENT_PAGES]) * getpagesize()}});
+        tree.insert({std::stoi(fields[PARENT]),
+                     {static_cast<pid_t>(*pid), std::stod(fields[RESIDENT_PAGES]) * getpagesize()}});
     }
     return tree;
 }
 
 double resident_bytes(const std::multimap<pid_t, ProcessInfo>& tree, const ProcessInfo& root) {
     double bytes = root.resident_bytes;
-    for (auto [child, end] = tree.equal_range(root.pid); child != end; ++child) bytes += resident_bytes(tree, child->second);
+    for (auto [child, end] = tree.equal_range(root.pid); child != end; ++child)
+        bytes += resident_bytes(tree, child->second);
     return bytes;
 }
 
@@ -151,7 +153,8 @@ void Process::stop(Ending ending) {
 void Process::read_output() {
     char buffer[1 << 16];
     ssize_t got = 0;
-    while (static_cast<double>(output_.size()) <= limits_.output_mb * BYTES_PER_MB && (got = read(output_pipe_, buffer, sizeof buffer)) > 0) {
+    while (static_cast<double>(output_.size()) <= limits_.output_mb * BYTES_PER_MB &&
+           (got = read(output_pipe_, buffer, sizeof buffer)) > 0) {
         output_.append(buffer, got);
     }
 }
@@ -159,19 +162,24 @@ void Process::read_output() {
 void Process::enforce_limits() {
     siginfo_t info{};
     waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT);
-    if (info.si_pid == pid_) return stop({info.si_code == CLD_EXITED ? Ending::Exited : Ending::Signalled, info.si_status});
-    if (static_cast<double>(output_.size()) > limits_.output_mb * BYTES_PER_MB) return stop({Ending::TooMuchOutput});
+    if (info.si_pid == pid_)
+        return stop({info.si_code == CLD_EXITED ? Ending::Exited : Ending::Signalled, info.si_status});
+    if (static_cast<double>(output_.size()) > limits_.output_mb * BYTES_PER_MB)
+        return stop({Ending::TooMuchOutput});
     if (clock_.elapsed_ms() > limits_.seconds * 1000) return stop({Ending::OutOfTime});
     if (since_memory_check_.elapsed_ms() < MEMORY_CHECK_MS) return;
 
     const auto tree = process_tree();
     since_memory_check_ = {};
     for (auto [child, end] = tree.equal_range(getpid()); child != end; ++child) {
-        if (child->second.pid == pid_ && resident_bytes(tree, child->second) > limits_.memory_mb * BYTES_PER_MB) return stop({Ending::OutOfMemory});
+        if (child->second.pid == pid_ &&
+            resident_bytes(tree, child->second) > limits_.memory_mb * BYTES_PER_MB)
+            return stop({Ending::OutOfMemory});
     }
 }
 
-// Returns true when the socket is ready for `events`, and false when the child is gone. No events: only the latter.
+// Returns true when the socket is ready for `events`, and false when the child is gone. No events: only the
+// latter.
 bool Process::wait_for(short events) {
     for (int output = output_pipe_; !ending_;) {
         pollfd watched[] = {{events == 0 ? -1 : socket_, events, 0}, {output, POLLIN, 0}};

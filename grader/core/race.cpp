@@ -17,25 +17,34 @@ void Race::run_until(std::size_t pair_count) {
         last_job = exercise.make_job(input);
         const Reply baseline = baseline_.call(last_job, options);
         if (!baseline.returned() || (options.trace && baseline.kernel_count() == 0)) {
-            throw MachineFault("The grader's own baseline did not run. " + (baseline.returned() ? "CUPTI saw no kernel." : baseline_.explain(baseline, "It")));
+            throw MachineFault(
+                "The grader's own baseline did not run. " +
+                (baseline.returned() ? "CUPTI saw no kernel." : baseline_.explain(baseline, "It")));
         }
         last_reply = examiner_.call(last_job, options);
         const Reply& student = last_reply;
-        const Difference difference = exercise.compare(baseline.output, student.output, examiner_.rubric.tolerance);
+        const Difference difference =
+            exercise.compare(baseline.output, student.output, examiner_.rubric.tolerance);
         if (!student.returned() || !difference.acceptable || student.summary.input_changed != 0) {
             result_was_wrong = !student.hit_a_limit();
             problem = "On the timed input, " + exercise.describe(input) + ", " +
-                      (!student.returned() ? examiner_.worker.explain(student, exercise.function())
-                       : difference.acceptable ? "the input was changed." : format("%zu samples are wrong.", difference.count));
+                      (!student.returned()     ? examiner_.worker.explain(student, exercise.function())
+                       : difference.acceptable ? "the input was changed."
+                                               : format("%zu samples are wrong.", difference.count));
             return;
         }
-        trace_was_incomplete |= student.summary.trace_incomplete != 0 || (options.trace && student.kernel_count() < static_cast<std::size_t>(student.summary.calls[Kernel]));
-        const auto time = [&](const Reply& reply) { return std::max(whole_call_ ? reply.summary.call_ms : reply.kernel_ms(), 1e-6); };
+        trace_was_incomplete |=
+            student.summary.trace_incomplete != 0 ||
+            (options.trace &&
+             student.kernel_count() < static_cast<std::size_t>(student.summary.calls[Kernel]));
+        const auto time = [&](const Reply& reply) {
+            return std::max(whole_call_ ? reply.summary.call_ms : reply.kernel_ms(), 1e-6);
+        };
         pairs.push_back({time(student), time(baseline), student.summary.call_ms, baseline.summary.call_ms});
     }
 }
 
-double Race::median_of(double Pair::*member) const {
+double Race::median_of(double Pair::* member) const {
     std::vector<double> values;
     values.reserve(pairs.size());
     for (const Pair& pair : pairs) values.push_back(pair.*member);

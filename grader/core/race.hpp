@@ -18,7 +18,7 @@ public:
     // Gives both the same fresh input, and compares their outputs in full. Stops at the first problem.
     void run_until(std::size_t pair_count);
 
-    double median_of(double Pair::*member) const;
+    double median_of(double Pair::* member) const;
     double ratio() const;
 
     // Half the range of the pairs' ratios, without the highest and the lowest, as a fraction of the ratio.

@@ -20,14 +20,17 @@ const std::map<std::string, Lines> KEYS_OF_CHECK = {
 Lines read_patterns(const IniEntry& entry, const std::string& text, const Exercise& exercise) {
     Lines patterns = split(text, " \t,");
     if (patterns.empty()) entry.refuse("no pattern is named");
-    for (const std::string& pattern : patterns) IniEntry{"a pattern", pattern, entry.place}.one_of(exercise.facts.patterns);
+    for (const std::string& pattern : patterns)
+        IniEntry{"a pattern", pattern, entry.place}.one_of(exercise.facts.patterns);
     return patterns;
 }
 
 std::vector<int> read_radii(const IniEntry& entry, const std::string& text) {
     std::vector<int> radii;
     for (const std::string& word : split(text, " \t,")) {
-        const auto radius = [&](const std::string& digits) { return IniEntry{"a radius", digits, entry.place}.whole_number(0, MAX_RADIUS); };
+        const auto radius = [&](const std::string& digits) {
+            return IniEntry{"a radius", digits, entry.place}.whole_number(0, MAX_RADIUS);
+        };
         const std::size_t dots = word.find("..");
         const int first = radius(word.substr(0, dots));
         const int last = dots == std::string::npos ? first : radius(word.substr(dots + 2));
@@ -44,22 +47,29 @@ std::vector<Case> read_cases(const IniEntry& entry, const ExerciseRubric& rubric
     const std::string head = entry.value.substr(0, colon);
     const std::size_t at = head.find('@');
     if ((at == std::string::npos) != exercise.facts.radius_name.empty()) {
-        entry.refuse(at == std::string::npos ? "give the radius too, as in 64x48 @ 5" : exercise.facts.name + " takes no radius");
+        entry.refuse(at == std::string::npos ? "give the radius too, as in 64x48 @ 5"
+                                             : exercise.facts.name + " takes no radius");
     }
-    const Lines patterns = colon == std::string::npos ? rubric.patterns : read_patterns(entry, entry.value.substr(colon + 1), exercise);
-    const std::vector<int> radii = at == std::string::npos ? std::vector{0} : read_radii(entry, head.substr(at + 1));
+    const Lines patterns = colon == std::string::npos
+                               ? rubric.patterns
+                               : read_patterns(entry, entry.value.substr(colon + 1), exercise);
+    const std::vector<int> radii =
+        at == std::string::npos ? std::vector{0} : read_radii(entry, head.substr(at + 1));
 
     std::vector<Case> cases;
     for (const std::string& word : split(head.substr(0, at), " \t,")) {
         const auto size = parse_size(exercise.facts.allows_any_width ? word + "x1" : word);
-        if (!size) entry.refuse("'" + word + "' is not a size such as " + (exercise.facts.allows_any_width ? "1000" : "64x48"));
+        if (!size)
+            entry.refuse("'" + word + "' is not a size such as " +
+                         (exercise.facts.allows_any_width ? "1000" : "64x48"));
         try {
             if (!exercise.facts.allows_any_width) check_image_size(size->first, size->second);
         } catch (const std::runtime_error& error) {
             entry.refuse(error.what());
         }
         for (const int radius : radii) {
-            for (const std::string& pattern : patterns) cases.push_back({pattern, size->first, size->second, radius});
+            for (const std::string& pattern : patterns)
+                cases.push_back({pattern, size->first, size->second, radius});
         }
     }
     if (cases.empty()) entry.refuse(entry.key + " names no case");
@@ -69,17 +79,21 @@ std::vector<Case> read_cases(const IniEntry& entry, const ExerciseRubric& rubric
 // With no pattern named, it takes the exercise's first.
 Case read_case(const IniEntry& entry, const ExerciseRubric& rubric) {
     const std::vector<Case> cases = read_cases(entry, rubric);
-    if (cases.size() > (contains(entry.value, ":") ? 1 : rubric.patterns.size())) entry.refuse(entry.key + " takes one case");
+    if (cases.size() > (contains(entry.value, ":") ? 1 : rubric.patterns.size()))
+        entry.refuse(entry.key + " takes one case");
     return cases[0];
 }
 
 ExerciseRubric read_exercise(const IniSection& section, const Exercise& exercise) {
-    section.allow({"tolerance", "patterns", "cases", "gpu_cases", "memory_cases", "random_cases", "random_up_to", "probe", "picture", "timed"});
+    section.allow({"tolerance", "patterns", "cases", "gpu_cases", "memory_cases", "random_cases",
+                   "random_up_to", "probe", "picture", "timed"});
     ExerciseRubric rubric;
     rubric.exercise = &exercise;
     rubric.tolerance = section.required("tolerance").number();
     rubric.patterns = read_patterns(section.required("patterns"), section.text("patterns"), exercise);
-    for (const auto& [key, cases] : {std::pair{"cases", &rubric.cases}, {"gpu_cases", &rubric.gpu_cases}, {"memory_cases", &rubric.memory_cases}}) {
+    for (const auto& [key, cases] : {std::pair{"cases", &rubric.cases},
+                                     {"gpu_cases", &rubric.gpu_cases},
+                                     {"memory_cases", &rubric.memory_cases}}) {
         for (const IniEntry& entry : section.all(key)) {
             for (const Case& one : read_cases(entry, rubric)) cases->push_back(one);
         }
@@ -96,17 +110,21 @@ ExerciseRubric read_exercise(const IniSection& section, const Exercise& exercise
 void read_check_keys(const IniSection& section, const ExerciseRubric& rubric, Criterion& criterion) {
     const IniEntry* patterns = section.optional("patterns");
     const IniEntry* workload = section.optional("workload");
-    criterion.patterns = patterns == nullptr ? Lines{} : read_patterns(*patterns, patterns->value, *rubric.exercise);
+    criterion.patterns =
+        patterns == nullptr ? Lines{} : read_patterns(*patterns, patterns->value, *rubric.exercise);
     criterion.workload = workload == nullptr ? rubric.timed : read_case(*workload, rubric);
     for (const std::string& pattern : criterion.patterns) {
         const auto has_it = [&](const Case& one) { return one.pattern == pattern; };
-        if (std::none_of(rubric.cases.begin(), rubric.cases.end(), has_it)) patterns->refuse("no case has the pattern " + pattern);
+        if (std::none_of(rubric.cases.begin(), rubric.cases.end(), has_it))
+            patterns->refuse("no case has the pattern " + pattern);
     }
     if (criterion.check == "speed") {
         criterion.threshold = section.required("threshold").number(0.001);
         criterion.kernel = section.text("kernel");
-        if (const IniEntry* clock = section.optional("clock")) criterion.whole_call = clock->one_of({"kernel", "call"}) == "call";
-        if (const IniEntry* serial = section.optional("serial_threshold")) criterion.serial_threshold = serial->number();
+        if (const IniEntry* clock = section.optional("clock"))
+            criterion.whole_call = clock->one_of({"kernel", "call"}) == "call";
+        if (const IniEntry* serial = section.optional("serial_threshold"))
+            criterion.serial_threshold = serial->number();
     } else if (criterion.check == "times") {
         criterion.tolerance = section.required("tolerance").number(0, 1);
         criterion.slack_ms = section.required("slack_ms").number();
@@ -126,32 +144,38 @@ Criterion read_criterion(const IniSection& section, const ExerciseRubric& rubric
     Lines checks, keys = {"check", "title", "points", "bonus", "stage", "needs", "implied_by"};
     for (const auto& [check, own_keys] : KEYS_OF_CHECK) {
         checks.push_back(check);
-        if (check == section.text("check") || KEYS_OF_CHECK.count(section.text("check")) == 0) keys.insert(keys.end(), own_keys.begin(), own_keys.end());
+        if (check == section.text("check") || KEYS_OF_CHECK.count(section.text("check")) == 0)
+            keys.insert(keys.end(), own_keys.begin(), own_keys.end());
     }
     section.allow(keys);
     criterion.check = section.required("check").one_of(checks);
     criterion.title = section.required("title").value;
     criterion.points = section.required("points").number();
     criterion.stage = section.text("stage");
-    if (const IniEntry* bonus = section.optional("bonus")) criterion.bonus = bonus->one_of({"yes", "no"}) == "yes";
+    if (const IniEntry* bonus = section.optional("bonus"))
+        criterion.bonus = bonus->one_of({"yes", "no"}) == "yes";
     read_check_keys(section, rubric, criterion);
 
     Lines earlier;
     for (const Criterion& other : rubric.criteria) earlier.push_back(other.name);
     criterion.needs = split(section.text("needs"), " \t,");
     criterion.implied_by = split(section.text("implied_by"), " \t,");
-    for (const std::string& name : criterion.needs) IniEntry{"needs", name, section.required("needs").place}.one_of(earlier);
+    for (const std::string& name : criterion.needs)
+        IniEntry{"needs", name, section.required("needs").place}.one_of(earlier);
     if (earlier.empty() && (criterion.name != "correct" || criterion.check != "results")) {
         section.refuse("an exercise's first criterion must be called correct, with check = results");
     }
-    if (criterion.check == "speed" && criterion.needs.empty()) section.refuse("a speed criterion must have `needs`, such as needs = correct");
+    if (criterion.check == "speed" && criterion.needs.empty())
+        section.refuse("a speed criterion must have `needs`, such as needs = correct");
     return criterion;
 }
 
 void read_limits(const IniSection& section, Rubric& rubric) {
-    section.allow({"build_seconds", "gpu_call_seconds", "emulator_call_seconds", "memory_mb", "output_mb", "host_ms", "call_factor", "pairs", "most_pairs"});
+    section.allow({"build_seconds", "gpu_call_seconds", "emulator_call_seconds", "memory_mb", "output_mb",
+                   "host_ms", "call_factor", "pairs", "most_pairs"});
     const auto limits = [&](const char* seconds) {
-        return Limits{section.required(seconds).number(0.01), section.required("memory_mb").number(1), section.required("output_mb").number(0.01)};
+        return Limits{section.required(seconds).number(0.01), section.required("memory_mb").number(1),
+                      section.required("output_mb").number(0.01)};
     };
     rubric.build = limits("build_seconds");
     rubric.gpu_call = limits("gpu_call_seconds");
@@ -167,7 +191,8 @@ void check_references(const std::vector<IniSection>& sections, const ExerciseRub
     Lines names;
     for (const Criterion& criterion : rubric.criteria) names.push_back(criterion.name);
     for (const IniSection& section : sections) {
-        if (section.name == rubric.exercise->facts.name && names.empty()) section.refuse("[" + section.name + "/correct] is missing");
+        if (section.name == rubric.exercise->facts.name && names.empty())
+            section.refuse("[" + section.name + "/correct] is missing");
         if (!starts_with(section.name, rubric.exercise->facts.name + "/")) continue;
         for (const std::string& name : split(section.text("implied_by"), " \t,")) {
             IniEntry{"implied_by", name, section.required("implied_by").place}.one_of(names);
@@ -187,7 +212,8 @@ const ExerciseRubric& Rubric::of(const std::string& exercise) const {
 Rubric read_rubric(const std::string& path) {
     const std::vector<IniSection> sections = read_ini(path);
     sections[0].allow({});
-    if (sections.size() < 2 || sections[1].name != "limits") sections[sections.size() < 2 ? 0 : 1].refuse("the first section must be [limits]");
+    if (sections.size() < 2 || sections[1].name != "limits")
+        sections[sections.size() < 2 ? 0 : 1].refuse("the first section must be [limits]");
     Rubric rubric;
     read_limits(sections[1], rubric);
     for (auto section = sections.begin() + 2; section != sections.end(); ++section) {
@@ -215,8 +241,8 @@ std::string calibration_path(const std::string& card) {
 
 std::string calibration_key(const Criterion& criterion) {
     const Case& work = criterion.workload;
-    return format("%s %dx%d@%d:%s %s %g", criterion.id.c_str(), work.width, work.height, work.radius, work.pattern.c_str(),
-                  criterion.whole_call ? "call" : "kernel", criterion.threshold);
+    return format("%s %dx%d@%d:%s %s %g", criterion.id.c_str(), work.width, work.height, work.radius,
+                  work.pattern.c_str(), criterion.whole_call ? "call" : "kernel", criterion.threshold);
 }
 
 Lines apply_calibration(Rubric& rubric, const std::string& path) {

@@ -71,7 +71,9 @@ std::string indent(std::string_view text, std::string_view prefix) {
 }
 
 std::string shell_quote(const std::string& word) {
-    const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || contains("/._-+:@", std::string(1, static_cast<char>(letter))); };
+    const auto is_plain = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || contains("/._-+:@", std::string(1, static_cast<char>(letter)));
+    };
     if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
     return "'" + replace_all(word, "'", "'\\''") + "'";
 }
@@ -98,7 +100,8 @@ std::string excerpt(std::string_view text, std::size_t most_lines) {
     }
     for (std::string& line : lines) {
         line.resize(std::min(line.size(), LONGEST_LINE));
-        std::replace_if(line.begin(), line.end(), [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
+        std::replace_if(
+            line.begin(), line.end(), [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
     }
     return join(lines, "\n");
 }

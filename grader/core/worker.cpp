@@ -24,7 +24,8 @@ void terminate(char (&text)[N]) {
 double Reply::busy_ms(std::initializer_list<Step> steps) const {
     std::vector<std::pair<std::uint64_t, std::uint64_t>> intervals;
     for (const Activity& activity : activities) {
-        if (std::find(steps.begin(), steps.end(), activity.step) != steps.end()) intervals.emplace_back(activity.start_ns, activity.end_ns);
+        if (std::find(steps.begin(), steps.end(), activity.step) != steps.end())
+            intervals.emplace_back(activity.start_ns, activity.end_ns);
     }
     std::sort(intervals.begin(), intervals.end());
     std::uint64_t total = 0, covered = 0;
@@ -42,13 +43,16 @@ std::uint64_t Reply::bytes_moved(Step step) const {
 }
 
 std::size_t Reply::kernel_count() const {
-    return std::count_if(activities.begin(), activities.end(), [](const Activity& activity) { return activity.step == Kernel; });
+    return std::count_if(activities.begin(), activities.end(),
+                         [](const Activity& activity) { return activity.step == Kernel; });
 }
 
 const Activity* Reply::longest_kernel() const {
     const Activity* longest = nullptr;
     for (const Activity& activity : activities) {
-        if (activity.step == Kernel && (longest == nullptr || activity.end_ns - activity.start_ns > longest->end_ns - longest->start_ns)) longest = &activity;
+        if (activity.step == Kernel &&
+            (longest == nullptr || activity.end_ns - activity.start_ns > longest->end_ns - longest->start_ns))
+            longest = &activity;
     }
     return longest;
 }
@@ -78,7 +82,8 @@ Reply Worker::call(const Job& job, const CallOptions& options) {
         reply = {};
         reply.ending = process_->finish();
         constexpr int SIGNAL_BASE = 128;  // how a sandbox passes on a signal
-        if (reply.ending->kind == Ending::Exited && reply.ending->code > SIGNAL_BASE && reply.ending->code < SIGNAL_BASE + SIGRTMIN) {
+        if (reply.ending->kind == Ending::Exited && reply.ending->code > SIGNAL_BASE &&
+            reply.ending->code < SIGNAL_BASE + SIGRTMIN) {
             reply.ending = {Ending::Signalled, reply.ending->code - SIGNAL_BASE};
         }
     }
@@ -111,7 +116,8 @@ Finished Worker::finish() {
 
 std::string Worker::explain(const Reply& reply, const std::string& function) const {
     if (reply.ending) {
-        const char* advice[] = {" It must return, not exit.", "", " Look for a loop that never ends, or a thread that does far too much.",
+        const char* advice[] = {" It must return, not exit.", "",
+                                " Look for a loop that never ends, or a thread that does far too much.",
                                 " Look for allocations in a loop.", " Remove the prints from your loops."};
         return function + " " + reply.ending->describe(limits_) + "." + advice[reply.ending->kind];
     }

@@ -17,7 +17,9 @@ struct Reply {
     std::string message;  // of the exception
     std::string printed;
 
-    bool returned() const { return !ending && summary.outcome == Outcome::Returned && summary.output_resized == 0; }
+    bool returned() const {
+        return !ending && summary.outcome == Outcome::Returned && summary.output_resized == 0;
+    }
     bool not_written() const { return !ending && summary.outcome == Outcome::NotWritten; }
     bool hit_a_limit() const { return ending && ending->kind > Ending::Signalled; }
 

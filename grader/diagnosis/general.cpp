@@ -11,24 +11,31 @@ constexpr std::uint64_t DEFAULT_SHARED_BYTES = 49152;
 
 Hint explain_refusal(const Launch& launch) {
     const unsigned threads = launch.block[0] * launch.block[1] * launch.block[2];
-    std::string text = format("CUDA refused a launch of %ux%ux%u blocks of %ux%ux%u threads: %s. ", launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
-                              launch.block[2], excerpt(launch.error, 1).c_str());
+    std::string text = format("CUDA refused a launch of %ux%ux%u blocks of %ux%ux%u threads: %s. ",
+                              launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0],
+                              launch.block[1], launch.block[2], excerpt(launch.error, 1).c_str());
     if (threads > MAX_BLOCK_THREADS) {
         text += format("That is %u threads a block, and the limit is %u.", threads, MAX_BLOCK_THREADS);
     } else if (launch.shared_bytes > DEFAULT_SHARED_BYTES) {
-        text += format("It asks for %lu bytes of shared memory, and the limit is %lu.", launch.shared_bytes, DEFAULT_SHARED_BYTES);
+        text += format("It asks for %lu bytes of shared memory, and the limit is %lu.", launch.shared_bytes,
+                       DEFAULT_SHARED_BYTES);
     } else if (launch.grid[0] == 0 || launch.grid[1] == 0) {
-        return {"empty grid", text + "A grid needs at least one block: round the count up, and launch nothing for an empty input."};
+        return {"empty grid", text +
+                                  "A grid needs at least one block: round the count up, and launch nothing "
+                                  "for an empty input."};
     } else if (launch.grid[1] > MAX_GRID_HEIGHT) {
         text += format("A grid may be at most %u blocks high.", MAX_GRID_HEIGHT);
     } else {
-        text += "The block may need more registers or shared memory than a multiprocessor has; try fewer threads.";
+        text +=
+            "The block may need more registers or shared memory than a multiprocessor has; try fewer "
+            "threads.";
     }
     return {"launch refused", text + " CUCH(cudaGetLastError()) after a launch tells you so at once."};
 }
 
 std::size_t written_bytes(const Array& output) {
-    const auto last = std::find_if(output.bytes.rbegin(), output.bytes.rend(), [](unsigned char byte) { return byte != HOST_POISON; });
+    const auto last = std::find_if(output.bytes.rbegin(), output.bytes.rend(),
+                                   [](unsigned char byte) { return byte != HOST_POISON; });
     return output.bytes.rend() - last;
 }
 
@@ -37,26 +44,39 @@ std::optional<Hint> find_short_copy(const Trial& trial) {
     const std::size_t size = reply.output.bytes.size(), written = written_bytes(reply.output);
     const std::size_t uploaded = reply.bytes_moved(Upload), input_size = trial.job.input.bytes.size();
     const bool has_bytes = reply.output.shape.sample_bytes() == 1;
-    const std::string units = has_bytes ? " Sizes count all channels." : " Sizes are in bytes, not in elements: multiply by sizeof(float).";
+    const std::string units = has_bytes ? " Sizes count all channels."
+                                        : " Sizes are in bytes, not in elements: multiply by sizeof(float).";
     if (reply.returned() && written == 0 && size > 0) {
-        return Hint{"result not copied back", format("0 of the %zu bytes of `dest` were written. Copy the result back, and wait for the copy before you return.", size)};
+        return Hint{"result not copied back", format("0 of the %zu bytes of `dest` were written. Copy the "
+                                                     "result back, and wait for the copy before you return.",
+                                                     size)};
     }
     if (reply.returned() && written < size - size / 8 && reply.bytes_moved(Download) < size) {
-        return Hint{"short copy", format("Only the first %zu of the %zu bytes of `dest` were written.", written, size) + units};
+        return Hint{
+            "short copy",
+            format("Only the first %zu of the %zu bytes of `dest` were written.", written, size) + units};
     }
-    const bool input_is_like_output = input_size == size;  // a scene is uploaded in any form that the student likes
+    const bool input_is_like_output =
+        input_size == size;  // a scene is uploaded in any form that the student likes
     if (input_is_like_output && reply.summary.calls[Download] > 0 && uploaded < input_size) {
-        return Hint{"short copy", format("Only %zu of the %zu bytes of the input were uploaded.", uploaded, input_size) + (uploaded > 0 ? units : "")};
+        return Hint{"short copy",
+                    format("Only %zu of the %zu bytes of the input were uploaded.", uploaded, input_size) +
+                        (uploaded > 0 ? units : "")};
     }
     if (input_is_like_output && reply.summary.peak_bytes > 0 && reply.summary.peak_bytes < size) {
-        return Hint{"short allocation", format("Only %lu bytes of device memory were allocated, and the input alone has %zu.", reply.summary.peak_bytes, size) + units};
+        return Hint{"short allocation",
+                    format("Only %lu bytes of device memory were allocated, and the input alone has %zu.",
+                           reply.summary.peak_bytes, size) +
+                        units};
     }
     return std::nullopt;
 }
 
 bool is_all_nan(const Array& output) {
     const std::size_t samples = output.shape.samples();
-    return output.is_float() && samples > 0 && std::all_of(output.floats(), output.floats() + samples, [](float value) { return std::isnan(value); });
+    return output.is_float() && samples > 0 &&
+           std::all_of(output.floats(), output.floats() + samples,
+                       [](float value) { return std::isnan(value); });
 }
 
 // A second input of the same size gets the first one's result, though the first was right.
@@ -81,7 +101,9 @@ std::optional<Hint> find_unwritten_strips(const Trial& trial) {
     const Array& output = trial.reply.output;
     const Shape& shape = output.shape;
     const auto is_fresh = [&](int x, int y) {
-        return output.holds_poison(output.index(x, y), DEVICE_POISON) || output.holds_poison(output.index(x, y), HOST_POISON) || (output[output.index(x, y)] == 0 && trial.is_wrong_at(x, y));
+        return output.holds_poison(output.index(x, y), DEVICE_POISON) ||
+               output.holds_poison(output.index(x, y), HOST_POISON) ||
+               (output[output.index(x, y)] == 0 && trial.is_wrong_at(x, y));
     };
     const auto all_fresh = [&](int left, int top) {
         for (int y = top; y < shape.height; ++y) {
@@ -102,14 +124,21 @@ std::optional<Hint> find_unwritten_strips(const Trial& trial) {
     }
 
     Lines strips;
-    if (columns < shape.width) strips.push_back(format(shape.height == 1 ? "elements %d to %d" : "the right strip (columns %d to %d)", columns, shape.width - 1));
-    if (rows < shape.height) strips.push_back(format("the bottom strip (rows %d to %d)", rows, shape.height - 1));
-    return Hint{"strip never written", format("At %dx%d, never written: ", shape.width, shape.height) + join(strips, " and ") +
-                                           ". The rest is right. The block count is probably rounded down: use (n + block - 1) / block."};
+    if (columns < shape.width)
+        strips.push_back(
+            format(shape.height == 1 ? "elements %d to %d" : "the right strip (columns %d to %d)", columns,
+                   shape.width - 1));
+    if (rows < shape.height)
+        strips.push_back(format("the bottom strip (rows %d to %d)", rows, shape.height - 1));
+    return Hint{
+        "strip never written",
+        format("At %dx%d, never written: ", shape.width, shape.height) + join(strips, " and ") +
+            ". The rest is right. The block count is probably rounded down: use (n + block - 1) / block."};
 }
 
 Hints diagnose(Examiner& examiner, const Trial& failure) {
-    if (failure.reply.summary.input_changed != 0) return {{"input changed", "`src` differs after the call. It is const: only read it."}};
+    if (failure.reply.summary.input_changed != 0)
+        return {{"input changed", "`src` differs after the call. It is const: only read it."}};
     if (failure.reply.ending && examiner.memory_faults.empty()) return {};
 
     // The first failure is often too small to show a pattern.
@@ -117,16 +146,24 @@ Hints diagnose(Examiner& examiner, const Trial& failure) {
     const Trial& seen = probe.passed() || probe.reply.hit_a_limit() ? failure : probe;
     if (!seen.reply.refused_launches.empty()) return {explain_refusal(seen.reply.refused_launches[0])};
     if (!seen.reply.ending) {
-        if (const std::optional<Hint> hint = find_short_copy(seen); hint && seen.reply.summary.calls[Kernel] > 0) return {*hint};
+        if (const std::optional<Hint> hint = find_short_copy(seen);
+            hint && seen.reply.summary.calls[Kernel] > 0)
+            return {*hint};
     }
     if (failure.reply.returned() && repeats_earlier_answer(examiner, failure.input)) {
-        return {{"answer cached", "A call returned the result of the call before it. Every call has a fresh input, and must compute its own result."}};
+        return {{"answer cached",
+                 "A call returned the result of the call before it. Every call has a fresh input, and must "
+                 "compute its own result."}};
     }
-    if (seen.reply.returned() && seen.reply.summary.calls[Kernel] == 0) return {{"no kernel", "No kernel was launched."}};
+    if (seen.reply.returned() && seen.reply.summary.calls[Kernel] == 0)
+        return {{"no kernel", "No kernel was launched."}};
     if (seen.reply.returned() && is_all_nan(seen.reply.output) && examiner.memory_faults.empty()) {
-        return {{"all NaN", "Every value is NaN. That comes from 0 / 0, from infinity times 0, or from shared memory that nothing wrote."}};
+        return {{"all NaN",
+                 "Every value is NaN. That comes from 0 / 0, from infinity times 0, or from shared memory "
+                 "that nothing wrote."}};
     }
     Hints hints = examiner.exercise.diagnose(examiner, failure);
-    if (!failure.reply.refused_launches.empty()) hints.push_back(explain_refusal(failure.reply.refused_launches[0]));
+    if (!failure.reply.refused_launches.empty())
+        hints.push_back(explain_refusal(failure.reply.refused_launches[0]));
     return hints;
 }

@@ -27,7 +27,8 @@ Window around_first_wrong(const Trial& trial, int most_columns, int most_rows) {
     const Shape& shape = trial.expected.shape;
     const int pixel = static_cast<int>(first_wrong(trial) / shape.channels);
     const int width = std::min(shape.width, most_columns), height = std::min(shape.height, most_rows);
-    return {std::clamp(pixel % shape.width - width / 2, 0, shape.width - width), std::clamp(pixel / shape.width - height / 2, 0, shape.height - height), width, height};
+    return {std::clamp(pixel % shape.width - width / 2, 0, shape.width - width),
+            std::clamp(pixel / shape.width - height / 2, 0, shape.height - height), width, height};
 }
 
 }  // namespace
@@ -35,7 +36,8 @@ Window around_first_wrong(const Trial& trial, int most_columns, int most_rows) {
 std::string draw_grid(const Trial& trial) {
     const Array& output = trial.reply.output;
     const Window window = around_first_wrong(trial, GRID_COLUMNS, GRID_ROWS);
-    Lines lines = {format("Columns %d to %d (. right, X wrong, ? never written):", window.left, window.left + window.width - 1)};
+    Lines lines = {format("Columns %d to %d (. right, X wrong, ? never written):", window.left,
+                          window.left + window.width - 1)};
     for (int y = window.top; y < window.top + window.height; ++y) {
         std::string& line = lines.emplace_back(format("  row %-5d ", y));
         for (int x = window.left; x < window.left + window.width; ++x) {
@@ -44,8 +46,11 @@ std::string draw_grid(const Trial& trial) {
     }
     const std::size_t sample = first_wrong(trial);
     const std::size_t pixel = sample / output.shape.channels;
-    lines.push_back(format("The first wrong cell is x = %zu, y = %zu: expected %.7g, got %s.", pixel % output.shape.width, pixel / output.shape.width, trial.expected[sample],
-                           output.is_float() && is_unwritten(output, sample) ? "nothing" : format("%.7g", output[sample]).c_str()));
+    lines.push_back(format("The first wrong cell is x = %zu, y = %zu: expected %.7g, got %s.",
+                           pixel % output.shape.width, pixel / output.shape.width, trial.expected[sample],
+                           output.is_float() && is_unwritten(output, sample)
+                               ? "nothing"
+                               : format("%.7g", output[sample]).c_str()));
     return join(lines, "\n");
 }
 
@@ -60,10 +65,14 @@ Image<uint8_t> draw_comparison(const Trial& trial) {
         for (int px = 0; px < window.width * zoom; ++px) {
             const int x = window.left + px / zoom, y = window.top + py / zoom;
             for (int c = 0; c < 3; ++c) {
-                const auto level = [&](const Array& array) { return to_byte(array[array.index(x, y, c % array.shape.channels)] / array.white()); };
+                const auto level = [&](const Array& array) {
+                    return to_byte(array[array.index(x, y, c % array.shape.channels)] / array.white());
+                };
                 picture(px, py, c) = level(trial.expected);
                 picture(px + panel_step, py, c) = level(trial.reply.output);
-                if (panels == 3) picture(px + 2 * panel_step, py, c) = trial.is_wrong_at(x, y) ? (c == 0 ? UINT8_MAX : 0) : level(trial.expected) / 3;
+                if (panels == 3)
+                    picture(px + 2 * panel_step, py, c) =
+                        trial.is_wrong_at(x, y) ? (c == 0 ? UINT8_MAX : 0) : level(trial.expected) / 3;
             }
         }
     }

@@ -9,11 +9,15 @@ constexpr const char* SAMPLE = "data/photos/coffee.png";
 
 Image<uint8_t> mirrored_sample(int width, int height, int left = 0, int top = 0) {
     const Image<uint8_t> photo = read_image(SAMPLE);
-    const auto mirror = [](int at, int size) { return at / size % 2 == 0 ? at % size : size - 1 - at % size; };
+    const auto mirror = [](int at, int size) {
+        return at / size % 2 == 0 ? at % size : size - 1 - at % size;
+    };
     Image<uint8_t> image(width, height, photo.channels());
     for (int y = 0; y < height; ++y) {
         for (int x = 0; x < width; ++x) {
-            std::memcpy(&image(x, y), &photo(mirror(left + x, photo.width()), mirror(top + y, photo.height())), photo.channels());
+            std::memcpy(&image(x, y),
+                        &photo(mirror(left + x, photo.width()), mirror(top + y, photo.height())),
+                        photo.channels());
         }
     }
     return image;
@@ -24,7 +28,8 @@ void fill_with_noise(Array& array, Random random, int bits) {
     if (array.is_float()) {
         const float top = static_cast<float>(1 << bits) / 256;
         float* samples = array.floats();
-        for (std::size_t i = 0, count = array.shape.samples(); i < count; ++i) samples[i] = random.real(0, top);
+        for (std::size_t i = 0, count = array.shape.samples(); i < count; ++i)
+            samples[i] = random.real(0, top);
         return;
     }
     const std::uint64_t mask = 0x0101010101010101 * ((std::uint64_t{1} << bits) - 1);
@@ -36,8 +41,13 @@ void fill_with_noise(Array& array, Random random, int bits) {
 
 }  // namespace
 
-Stencil::Stencil(const std::string& name, const std::string& radius_name, int sample_radius, SampleType type, int channels, int fixed_radius)
-    : Exercise({name, {"noise", "dark", "faint", "white", "spot", "photo"}, radius_name, SAMPLE, sample_radius}), type_(type), channels_(channels), fixed_radius_(fixed_radius) {}
+Stencil::Stencil(const std::string& name, const std::string& radius_name, int sample_radius, SampleType type,
+                 int channels, int fixed_radius)
+    : Exercise(
+          {name, {"noise", "dark", "faint", "white", "spot", "photo"}, radius_name, SAMPLE, sample_radius}),
+      type_(type),
+      channels_(channels),
+      fixed_radius_(fixed_radius) {}
 
 Job Stencil::job_for(Array input, int radius) {
     const Shape shape = input.shape;
@@ -54,9 +64,14 @@ Job Stencil::make_job(const Case& input) const {
     } else if (input.pattern == "photo") {
         constexpr int CUP_LEFT = 170, CUP_TOP = 60;
         const Image<uint8_t> photo = mirrored_sample(input.width, input.height, CUP_LEFT, CUP_TOP);
-        for (std::size_t i = 0; i < array.shape.samples(); ++i) array.set(i, array.white() * static_cast<float>(photo.data()[i * photo.channels() / channels_]) / UINT8_MAX);
+        for (std::size_t i = 0; i < array.shape.samples(); ++i)
+            array.set(i, array.white() * static_cast<float>(photo.data()[i * photo.channels() / channels_]) /
+                             UINT8_MAX);
     } else {
-        fill_with_noise(array, Random(input.seed), input.pattern == "faint" ? 3 : input.pattern == "dark" ? 7 : 8);
+        fill_with_noise(array, Random(input.seed),
+                        input.pattern == "faint"  ? 3
+                        : input.pattern == "dark" ? 7
+                                                  : 8);
     }
     return job_for(std::move(array), input.radius);
 }
@@ -67,7 +82,8 @@ Image<uint8_t> Stencil::show(const std::string& source, int radius, const Run& r
         std::memcpy(dest.data(), output.bytes.data(), dest.bytes());
     };
     if (channels_ == 3) return filter_rgb(load_or_generate(source), filter);
-    return type_ == SampleType::Float ? filter_planes<float>(load_or_generate(source), filter) : filter_planes<uint8_t>(load_or_generate(source), filter);
+    return type_ == SampleType::Float ? filter_planes<float>(load_or_generate(source), filter)
+                                      : filter_planes<uint8_t>(load_or_generate(source), filter);
 }
 
 Image<uint8_t> load_or_generate(const std::string& source) {

@@ -6,7 +6,8 @@
 class Stencil : public Exercise {
 public:
     // `fixed_radius` is for a function that takes none.
-    Stencil(const std::string& name, const std::string& radius_name, int sample_radius, SampleType type, int channels, int fixed_radius = 0);
+    Stencil(const std::string& name, const std::string& radius_name, int sample_radius, SampleType type,
+            int channels, int fixed_radius = 0);
 
     Job make_job(const Case& input) const override;
     Hints diagnose(Examiner& examiner, const Trial& failure) const override;

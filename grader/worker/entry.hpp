@@ -24,7 +24,9 @@ struct Call {
         if (!input.empty()) std::memcpy(src.data(), input.data(), input.size());
         run_into(dest, [&] {
             measure(student);
-            summary.input_changed = src.size() != request.input.samples() || (!input.empty() && std::memcmp(src.data(), input.data(), input.size()) != 0);
+            summary.input_changed =
+                src.size() != request.input.samples() ||
+                (!input.empty() && std::memcmp(src.data(), input.data(), input.size()) != 0);
         });
     }
 

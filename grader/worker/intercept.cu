@@ -47,7 +47,8 @@ cudaError_t observe(Step step, Real real, bool may_fail = true) {
     lock.lock();
     summary.host_ms[step] += stopwatch.lap_ms();
     if (!may_fail) return status;
-    const bool fails = summary.calls[step]++ == state().options.failing_call && step == state().options.failing_step;
+    const bool fails =
+        summary.calls[step]++ == state().options.failing_call && step == state().options.failing_step;
     if (!fails || status != cudaSuccess) return status;
     summary.failure_injected = 1;
     return step == Allocation ? cudaErrorMemoryAllocation : cudaErrorInvalidValue;
@@ -77,13 +78,17 @@ cudaError_t note_free(cudaError_t status, void* pointer) {
 
 bool on_device(const void* address) {
     const auto after = state().allocations.upper_bound(static_cast<const char*>(address));
-    return after != state().allocations.begin() && address < std::prev(after)->first + std::prev(after)->second;
+    return after != state().allocations.begin() &&
+           address < std::prev(after)->first + std::prev(after)->second;
 }
 
 // Returns the step that a copy belongs to, and in an audit keeps what goes up.
-Step note_copy(const void* to, const void* from, cudaMemcpyKind kind, size_t row_bytes, size_t rows = 1, size_t pitch = 0) {
+Step note_copy(const void* to, const void* from, cudaMemcpyKind kind, size_t row_bytes, size_t rows = 1,
+               size_t pitch = 0) {
     const std::lock_guard lock(state().mutex);
-    const bool up = kind == cudaMemcpyDefault ? on_device(to) : kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
+    const bool up = kind == cudaMemcpyDefault
+                        ? on_device(to)
+                        : kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
     if (on_device(from) || kind == cudaMemcpyDeviceToHost) return up ? DeviceCopy : Download;
     if (!up) return NoStep;
     for (size_t row = 0; state().options.audit && kind != cudaMemcpyDeviceToDevice && row < rows; ++row) {
@@ -99,7 +104,8 @@ cudaError_t launch(dim3 grid, dim3 block, size_t shared_bytes, Real real) {
     const std::lock_guard lock(state().mutex);
     if (status != cudaSuccess && state().seen.refused_launches.empty()) {
         Launch refused{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes};
-        std::snprintf(refused.error, sizeof refused.error, "%s (%s)", cudaGetErrorName(status), cudaGetErrorString(status));
+        std::snprintf(refused.error, sizeof refused.error, "%s (%s)", cudaGetErrorName(status),
+                      cudaGetErrorString(status));
         state().seen.refused_launches.push_back(refused);
     }
     return status;
@@ -123,7 +129,9 @@ std::string settle_device() {
     if (!state().has_context) return "";
     const cudaError_t status = __real_cudaDeviceSynchronize();
     cudaGetLastError();
-    return status == cudaSuccess ? "" : std::string(cudaGetErrorName(status)) + " (" + cudaGetErrorString(status) + ")";
+    return status == cudaSuccess
+               ? ""
+               : std::string(cudaGetErrorName(status)) + " (" + cudaGetErrorString(status) + ")";
 }
 
 // REAL stands for the call that the student wrote.

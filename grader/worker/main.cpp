@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
@@ -54,9 +55,22 @@ void hear_time(const std::string& step, double ms) {
     std::snprintf(report.step, sizeof report.step, "%s", step.c_str());
 }
 
-bool every_row_was_uploaded(std::string_view output, std::size_t row_bytes) {
+// Floats may have been rounded on their way through a kernel that only passes them on.
+bool was_uploaded(std::string_view row, SampleType type) {
+    const std::string& uploaded = intercepted.uploaded;
+    if (type == SampleType::Byte) return uploaded.find(row) != std::string::npos;
+    constexpr float ROUNDING = 1e-5f;
+    const auto* values = reinterpret_cast<const float*>(row.data());
+    const auto* first = reinterpret_cast<const float*>(uploaded.data());
+    const float* last = first + uploaded.size() / sizeof(float);
+    return std::search(first, last, values, values + row.size() / sizeof(float),
+                       [](float a, float b) { return std::abs(a - b) <= ROUNDING; }) != last;
+}
+
+bool every_row_was_uploaded(std::string_view output, const Shape& shape) {
+    const std::size_t row_bytes = shape.row_samples() * shape.sample_bytes();
     for (std::size_t at = 0; at < output.size(); at += row_bytes) {
-        if (intercepted.uploaded.find(output.substr(at, row_bytes)) == std::string::npos) return false;
+        if (!was_uploaded(output.substr(at, row_bytes), shape.type)) return false;
     }
     return !output.empty();
 }
@@ -122,7 +136,7 @@ void Call::measure(const std::function<void()>& student) {
 void Call::send_output(const void* samples, std::size_t bytes) {
     const std::string_view output(static_cast<const char*>(samples), bytes);
     if (request.options.audit && output != std::string_view(input.data(), input.size())) {
-        summary.result_was_uploaded = every_row_was_uploaded(output, request.output.row_samples() * request.output.sample_bytes());
+        summary.result_was_uploaded = every_row_was_uploaded(output, request.output);
     }
     send_list(output.data(), request.options.want_output ? bytes : 0);
 }

@@ -32,7 +32,8 @@ struct Arguments {
 
 // The first five are the steps that report_time knows.
 enum Step { Context, Allocation, Upload, Kernel, Download, DeviceCopy, Fill, NoStep };
-constexpr std::array<const char*, NoStep> STEP_NAMES = {"context", "allocation", "upload", "kernel", "download", "device copy", "memset"};
+constexpr std::array<const char*, NoStep> STEP_NAMES = {"context",  "allocation",  "upload", "kernel",
+                                                        "download", "device copy", "memset"};
 
 // Fresh memory is filled with these, so that what was never written can be told apart.
 constexpr unsigned char HOST_POISON = 0xDB;
@@ -41,13 +42,13 @@ constexpr unsigned char DEVICE_POISON = 0xCD;
 struct CallOptions {
     bool trace = true;
     bool poison = true;
-    bool audit = false;              // look for the result among the bytes that were uploaded
+    bool audit = false;  // look for the result among the bytes that were uploaded
     bool suppress_launches = false;
     bool reuse_input = false;
     bool want_output = true;
-    Step failing_step = NoStep;      // call number `failing_call` of this step works, but returns an error
+    Step failing_step = NoStep;  // call number `failing_call` of this step works, but returns an error
     int failing_call = 0;
-    int thread_order = 0;            // on the emulator: forward, reverse, shuffled
+    int thread_order = 0;  // on the emulator: forward, reverse, shuffled
 };
 constexpr int THREAD_ORDERS = 3;
 
@@ -62,7 +63,8 @@ enum class Outcome : int { Returned, NotWritten, Threw, ThrewCudaError, LeftCuda
 struct Summary {
     Outcome outcome = Outcome::Returned;
     int machine_is_to_blame = 0;
-    int input_changed = 0, output_resized = 0, result_was_uploaded = 0, failure_injected = 0, trace_incomplete = 0;
+    int input_changed = 0, output_resized = 0, result_was_uploaded = 0, failure_injected = 0,
+        trace_incomplete = 0;
     double call_ms = 0;
     std::array<double, NoStep> host_ms{};  // spent inside the CUDA calls of each step
     std::array<int, NoStep> calls{};

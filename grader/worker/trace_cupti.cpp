@@ -14,7 +14,8 @@
 namespace {
 
 constexpr std::size_t BUFFER_BYTES = std::size_t{1} << 20;
-constexpr CUpti_ActivityKind KINDS[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
+constexpr CUpti_ActivityKind KINDS[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+                                        CUPTI_ACTIVITY_KIND_MEMSET};
 
 std::mutex mutex;  // CUPTI may deliver on a thread of its own
 std::vector<Activity> activities;
@@ -55,11 +56,15 @@ Activity convert(const CUpti_Activity* record) {
     if (record->kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) return {};
     const auto* kernel = reinterpret_cast<const CUpti_ActivityKernel9*>(record);
     const auto extent = [](unsigned x, unsigned y, unsigned z) { return Extent{x, y, z}; };
-    Activity activity{Kernel, kernel->start, kernel->end,
+    Activity activity{Kernel,
+                      kernel->start,
+                      kernel->end,
                       static_cast<std::uint64_t>(kernel->staticSharedMemory) + kernel->dynamicSharedMemory,
-                      extent(kernel->gridX, kernel->gridY, kernel->gridZ), extent(kernel->blockX, kernel->blockY, kernel->blockZ),
+                      extent(kernel->gridX, kernel->gridY, kernel->gridZ),
+                      extent(kernel->blockX, kernel->blockY, kernel->blockZ),
                       kernel->registersPerThread};
-    const std::unique_ptr<char, void (*)(void*)> readable(abi::__cxa_demangle(kernel->name, nullptr, nullptr, nullptr), std::free);
+    const std::unique_ptr<char, void (*)(void*)> readable(
+        abi::__cxa_demangle(kernel->name, nullptr, nullptr, nullptr), std::free);
     std::snprintf(activity.name, sizeof activity.name, "%s", readable ? readable.get() : kernel->name);
     return activity;
 }
@@ -70,9 +75,11 @@ void CUPTIAPI lend_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t
     *most_records = 0;
 }
 
-void CUPTIAPI read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer, std::size_t /*bytes*/, std::size_t used) {
+void CUPTIAPI read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                          std::size_t /*bytes*/, std::size_t used) {
     const std::lock_guard lock(mutex);
-    for (CUpti_Activity* record = nullptr; cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
+    for (CUpti_Activity* record = nullptr;
+         cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS;) {
         const Activity activity = convert(record);
         if (activity.step != NoStep) activities.push_back(activity);
     }

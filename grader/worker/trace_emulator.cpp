@@ -11,7 +11,9 @@ std::vector<Activity> activities;
 void record(const emu::Operation& operation) {
     constexpr Step STEP_OF_KIND[] = {Kernel, Upload, Download, DeviceCopy, Fill, NoStep};
     const dim3 grid = operation.grid, block = operation.block;
-    Activity activity{STEP_OF_KIND[operation.kind], operation.start_ns, operation.end_ns, operation.bytes, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}};
+    Activity activity{
+        STEP_OF_KIND[operation.kind], operation.start_ns,         operation.end_ns, operation.bytes,
+        {grid.x, grid.y, grid.z},     {block.x, block.y, block.z}};
     std::snprintf(activity.name, sizeof activity.name, "%s", operation.name);
     if (activity.step != NoStep) activities.push_back(activity);
 }

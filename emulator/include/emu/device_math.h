@@ -32,7 +32,8 @@ inline float towards_zero(long double exact) {
 }
 
 template <typename A, typename B>
-using Arithmetic = std::enable_if_t<std::is_convertible_v<A, double> && std::is_convertible_v<B, double>, decltype(A() + B())>;
+using Arithmetic = std::enable_if_t<std::is_convertible_v<A, double> && std::is_convertible_v<B, double>,
+                                    decltype(A() + B())>;
 
 }  // namespace emu
 

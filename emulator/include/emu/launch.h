@@ -18,7 +18,8 @@ using cudaKernel_t = CUkern_st*;
 
 // The entry point that nvcc 13 emits, so that the grader intercepts launches in one way on both back ends.
 // `pointers` is a list of the kernel's pointer arguments that ends with a null pointer.
-extern "C" cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void** pointers, std::size_t shared_bytes, cudaStream_t stream);
+extern "C" cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void** pointers,
+                                          std::size_t shared_bytes, cudaStream_t stream);
 
 namespace emu {
 
@@ -37,7 +38,9 @@ struct Config {
 
 template <typename Call, typename... Arguments>
 struct BoundKernel final : CUkern_st {
-    BoundKernel(Call callable, const Arguments&... values) : call(callable), arguments(values...) { bytes = sizeof(*this); }
+    BoundKernel(Call callable, const Arguments&... values) : call(callable), arguments(values...) {
+        bytes = sizeof(*this);
+    }
     void run_thread() const override { std::apply(call, arguments); }
     CUkern_st* clone() const override { return new BoundKernel(*this); }
     Call call;
@@ -77,7 +80,8 @@ struct TypedLauncher {
 };
 
 template <typename Call, typename... Parameters>
-TypedLauncher<Call, Parameters...> typed_launcher(void (*kernel)(Parameters...), Call call, const Config& config) {
+TypedLauncher<Call, Parameters...> typed_launcher(void (*kernel)(Parameters...), Call call,
+                                                  const Config& config) {
     return {config, reinterpret_cast<const void*>(kernel), call};
 }
 

@@ -6,30 +6,31 @@
 
 #include "vector_types.h"
 
-#define EMU_ERRORS(X)                                                                                        \
-    X(cudaSuccess, 0, "no error")                                                                            \
-    X(cudaErrorInvalidValue, 1, "invalid argument")                                                          \
-    X(cudaErrorMemoryAllocation, 2, "out of memory")                                                         \
-    X(cudaErrorInitializationError, 3, "initialization error")                                               \
-    X(cudaErrorInvalidConfiguration, 9, "invalid configuration argument")                                    \
-    X(cudaErrorInvalidPitchValue, 12, "invalid pitch argument")                                              \
-    X(cudaErrorInvalidSymbol, 13, "invalid device symbol")                                                   \
-    X(cudaErrorInvalidMemcpyDirection, 21, "invalid copy direction for memcpy")                              \
-    X(cudaErrorStubLibrary, 34, "CUDA driver is a stub library")                                             \
-    X(cudaErrorInsufficientDriver, 35, "CUDA driver version is insufficient for CUDA runtime version")       \
-    X(cudaErrorCallRequiresNewerDriver, 36, "API call is not supported in the installed CUDA driver")        \
-    X(cudaErrorDevicesUnavailable, 46, "CUDA-capable device(s) is/are busy or unavailable")                  \
-    X(cudaErrorNoDevice, 100, "no CUDA-capable device is detected")                                          \
-    X(cudaErrorInvalidDevice, 101, "invalid device ordinal")                                                 \
-    X(cudaErrorNoKernelImageForDevice, 209, "no kernel image is available for execution on the device")      \
-    X(cudaErrorUnsupportedPtxVersion, 222, "the provided PTX was compiled with an unsupported toolchain.")   \
-    X(cudaErrorInvalidResourceHandle, 400, "invalid resource handle")                                        \
-    X(cudaErrorNotReady, 600, "device not ready")                                                            \
-    X(cudaErrorIllegalAddress, 700, "an illegal memory access was encountered")                              \
-    X(cudaErrorLaunchOutOfResources, 701, "too many resources requested for launch")                         \
-    X(cudaErrorHostMemoryAlreadyRegistered, 712, "part or all of the requested memory range is already mapped") \
-    X(cudaErrorHostMemoryNotRegistered, 713, "pointer does not correspond to a registered memory region")    \
-    X(cudaErrorLaunchFailure, 719, "unspecified launch failure")                                             \
+#define EMU_ERRORS(X)                                                                                      \
+    X(cudaSuccess, 0, "no error")                                                                          \
+    X(cudaErrorInvalidValue, 1, "invalid argument")                                                        \
+    X(cudaErrorMemoryAllocation, 2, "out of memory")                                                       \
+    X(cudaErrorInitializationError, 3, "initialization error")                                             \
+    X(cudaErrorInvalidConfiguration, 9, "invalid configuration argument")                                  \
+    X(cudaErrorInvalidPitchValue, 12, "invalid pitch argument")                                            \
+    X(cudaErrorInvalidSymbol, 13, "invalid device symbol")                                                 \
+    X(cudaErrorInvalidMemcpyDirection, 21, "invalid copy direction for memcpy")                            \
+    X(cudaErrorStubLibrary, 34, "CUDA driver is a stub library")                                           \
+    X(cudaErrorInsufficientDriver, 35, "CUDA driver version is insufficient for CUDA runtime version")     \
+    X(cudaErrorCallRequiresNewerDriver, 36, "API call is not supported in the installed CUDA driver")      \
+    X(cudaErrorDevicesUnavailable, 46, "CUDA-capable device(s) is/are busy or unavailable")                \
+    X(cudaErrorNoDevice, 100, "no CUDA-capable device is detected")                                        \
+    X(cudaErrorInvalidDevice, 101, "invalid device ordinal")                                               \
+    X(cudaErrorNoKernelImageForDevice, 209, "no kernel image is available for execution on the device")    \
+    X(cudaErrorUnsupportedPtxVersion, 222, "the provided PTX was compiled with an unsupported toolchain.") \
+    X(cudaErrorInvalidResourceHandle, 400, "invalid resource handle")                                      \
+    X(cudaErrorNotReady, 600, "device not ready")                                                          \
+    X(cudaErrorIllegalAddress, 700, "an illegal memory access was encountered")                            \
+    X(cudaErrorLaunchOutOfResources, 701, "too many resources requested for launch")                       \
+    X(cudaErrorHostMemoryAlreadyRegistered, 712,                                                           \
+      "part or all of the requested memory range is already mapped")                                       \
+    X(cudaErrorHostMemoryNotRegistered, 713, "pointer does not correspond to a registered memory region")  \
+    X(cudaErrorLaunchFailure, 719, "unspecified launch failure")                                           \
     X(cudaErrorUnknown, 999, "unknown error")
 
 #define EMU_ENUMERATOR(name, number, text) name = (number),
@@ -125,13 +126,18 @@ cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned flags);
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total);
 
 cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
-cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream = nullptr);
-cudaError_t cudaMemcpy2D(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t row_bytes, std::size_t rows, cudaMemcpyKind kind);
-cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t row_bytes, std::size_t rows, cudaMemcpyKind kind, cudaStream_t stream = nullptr);
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream = nullptr);
+cudaError_t cudaMemcpy2D(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                         std::size_t row_bytes, std::size_t rows, cudaMemcpyKind kind);
+cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                              std::size_t row_bytes, std::size_t rows, cudaMemcpyKind kind,
+                              cudaStream_t stream = nullptr);
 cudaError_t cudaMemset(void* to, int value, std::size_t bytes);
 cudaError_t cudaMemsetAsync(void* to, int value, std::size_t bytes, cudaStream_t stream = nullptr);
 cudaError_t cudaMemset2D(void* to, std::size_t pitch, int value, std::size_t row_bytes, std::size_t rows);
-cudaError_t cudaMemset2DAsync(void* to, std::size_t pitch, int value, std::size_t row_bytes, std::size_t rows, cudaStream_t stream = nullptr);
+cudaError_t cudaMemset2DAsync(void* to, std::size_t pitch, int value, std::size_t row_bytes, std::size_t rows,
+                              cudaStream_t stream = nullptr);
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream);
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
@@ -154,24 +160,46 @@ char* register_symbol(const void* symbol, std::size_t bytes);
 }  // namespace emu
 
 // The overloads that CUDA's C++ header adds.
-// clang-format off
-#define EMU_ANY_POINTER(name)                                                                   \
-    template <typename T, typename... Rest>                                                     \
-    auto name(T** pointer, Rest... rest) -> decltype(name(static_cast<void**>(nullptr), rest...)) { \
-        return name(reinterpret_cast<void**>(const_cast<std::remove_cv_t<T>**>(pointer)), rest...);  \
-    }
-EMU_ANY_POINTER(cudaMalloc)
-EMU_ANY_POINTER(cudaMallocPitch)
-EMU_ANY_POINTER(cudaMallocManaged)
-EMU_ANY_POINTER(cudaMallocHost)
-EMU_ANY_POINTER(cudaHostAlloc)
-EMU_ANY_POINTER(cudaHostGetDevicePointer)
-#undef EMU_ANY_POINTER
-// clang-format on
+namespace emu {
+template <typename T>
+void** untyped(T** pointer) {
+    return reinterpret_cast<void**>(const_cast<std::remove_cv_t<T>**>(pointer));
+}
+}  // namespace emu
+
+template <typename T>
+cudaError_t cudaMalloc(T** pointer, std::size_t bytes) {
+    return cudaMalloc(emu::untyped(pointer), bytes);
+}
 
 template <typename T>
 cudaError_t cudaMallocAsync(T** pointer, std::size_t bytes, cudaStream_t stream) {
-    return cudaMallocAsync(reinterpret_cast<void**>(pointer), bytes, stream);
+    return cudaMallocAsync(emu::untyped(pointer), bytes, stream);
+}
+
+template <typename T>
+cudaError_t cudaMallocPitch(T** pointer, std::size_t* pitch, std::size_t row_bytes, std::size_t rows) {
+    return cudaMallocPitch(emu::untyped(pointer), pitch, row_bytes, rows);
+}
+
+template <typename T>
+cudaError_t cudaMallocManaged(T** pointer, std::size_t bytes, unsigned flags = cudaMemAttachGlobal) {
+    return cudaMallocManaged(emu::untyped(pointer), bytes, flags);
+}
+
+template <typename T>
+cudaError_t cudaHostAlloc(T** pointer, std::size_t bytes, unsigned flags) {
+    return cudaHostAlloc(emu::untyped(pointer), bytes, flags);
+}
+
+template <typename T>
+cudaError_t cudaMallocHost(T** pointer, std::size_t bytes, unsigned flags = 0) {
+    return cudaHostAlloc(emu::untyped(pointer), bytes, flags);
+}
+
+template <typename T>
+cudaError_t cudaHostGetDevicePointer(T** device, void* host, unsigned flags) {
+    return cudaHostGetDevicePointer(emu::untyped(device), host, flags);
 }
 
 inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
@@ -179,17 +207,21 @@ inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
 }
 
 template <typename T>
-cudaError_t cudaMemcpyToSymbol(const T& symbol, const void* from, std::size_t bytes, std::size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
+cudaError_t cudaMemcpyToSymbol(const T& symbol, const void* from, std::size_t bytes, std::size_t offset = 0,
+                               cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
     return cudaMemcpy(emu::register_symbol(&symbol, sizeof symbol) + offset, from, bytes, kind);
 }
 
 template <typename T>
-cudaError_t cudaMemcpyToSymbolAsync(const T& symbol, const void* from, std::size_t bytes, std::size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice, cudaStream_t stream = nullptr) {
+cudaError_t cudaMemcpyToSymbolAsync(const T& symbol, const void* from, std::size_t bytes,
+                                    std::size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice,
+                                    cudaStream_t stream = nullptr) {
     return cudaMemcpyAsync(emu::register_symbol(&symbol, sizeof symbol) + offset, from, bytes, kind, stream);
 }
 
 template <typename T>
-cudaError_t cudaMemcpyFromSymbol(void* to, const T& symbol, std::size_t bytes, std::size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
+cudaError_t cudaMemcpyFromSymbol(void* to, const T& symbol, std::size_t bytes, std::size_t offset = 0,
+                                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
     return cudaMemcpy(to, emu::register_symbol(&symbol, sizeof symbol) + offset, bytes, kind);
 }
 
@@ -211,7 +243,8 @@ cudaError_t cudaFuncSetCacheConfig(Kernel /*kernel*/, cudaFuncCache /*preference
 
 // Registers do not limit occupancy here.
 template <typename Kernel>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel /*kernel*/, int threads, std::size_t /*shared_bytes*/) {
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel /*kernel*/, int threads,
+                                                          std::size_t /*shared_bytes*/) {
     const cudaDeviceProp card;
     const int fitting = card.maxThreadsPerMultiProcessor / threads;
     *blocks = fitting < card.maxBlocksPerMultiProcessor ? fitting : card.maxBlocksPerMultiProcessor;
@@ -219,7 +252,8 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel /*
 }
 
 template <typename Kernel>
-cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Kernel /*kernel*/, std::size_t /*shared_bytes*/ = 0, int limit = 0) {
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Kernel /*kernel*/,
+                                               std::size_t /*shared_bytes*/ = 0, int limit = 0) {
     const cudaDeviceProp card;
     *threads = limit > 0 && limit < card.maxThreadsPerBlock ? limit : card.maxThreadsPerBlock;
     *blocks = card.multiProcessorCount * (card.maxThreadsPerMultiProcessor / *threads);

@@ -2,5 +2,6 @@
 #include "starter/blur/blur.hpp"
 
 void enter_exercise(Call& call) {
-    call.run_on_images<float>([&](const auto& src, auto& dest) { cuda_blur(src, dest, call.request.arguments.radius); });
+    call.run_on_images<float>(
+        [&](const auto& src, auto& dest) { cuda_blur(src, dest, call.request.arguments.radius); });
 }

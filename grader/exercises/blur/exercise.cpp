@@ -8,7 +8,8 @@ public:
     Blur() : Stencil("blur", "radius", /*sample_radius=*/5, SampleType::Float, /*channels=*/1) {}
 
     Array reference(const Job& job) const override {
-        return run_serial<float>(job, [&](const auto& src, auto& dest) { serial_blur(src, dest, job.arguments.radius); });
+        return run_serial<float>(
+            job, [&](const auto& src, auto& dest) { serial_blur(src, dest, job.arguments.radius); });
     }
 };
 

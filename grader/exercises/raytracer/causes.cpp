@@ -19,7 +19,9 @@ struct Evidence {
     std::vector<std::pair<int, int>> wrong_pixels{};
 
     const Array& output() const { return trial.reply.output; }
-    bool output_is(const Array& picture) const { return compare_pictures(picture, output(), tolerance).acceptable; }
+    bool output_is(const Array& picture) const {
+        return compare_pictures(picture, output(), tolerance).acceptable;
+    }
 
     template <typename Change>
     Array render_with(Change change) const {
@@ -35,14 +37,16 @@ struct Evidence {
 
     template <typename Predicate>
     double share_of_wrong(Predicate holds) const {
-        const auto count = std::count_if(wrong_pixels.begin(), wrong_pixels.end(), [&](const auto& pixel) { return holds(pixel.first, pixel.second); });
+        const auto count = std::count_if(wrong_pixels.begin(), wrong_pixels.end(),
+                                         [&](const auto& pixel) { return holds(pixel.first, pixel.second); });
         return static_cast<double>(count) / static_cast<double>(wrong_pixels.size());
     }
 
     // Positive where the student's pixel is brighter than it should be.
     float excess(int x, int y) const {
         float sum = 0;
-        for (int c = 0; c < 3; ++c) sum += output()[output().index(x, y, c)] - trial.expected[output().index(x, y, c)];
+        for (int c = 0; c < 3; ++c)
+            sum += output()[output().index(x, y, c)] - trial.expected[output().index(x, y, c)];
         return sum;
     }
 };
@@ -53,17 +57,21 @@ constexpr double NEARLY_ALL = 0.9;
 auto without(std::initializer_list<Surface> list) {
     return [surfaces = std::vector(list)](Scene& scene) {
         for (Material& material : scene.materials) {
-            if (std::count(surfaces.begin(), surfaces.end(), material.surface) > 0) material.surface = Surface::Diffuse;
+            if (std::count(surfaces.begin(), surfaces.end(), material.surface) > 0)
+                material.surface = Surface::Diffuse;
         }
     };
 }
 
 Finding wrong_view_rays(const Evidence& e) {
     if (e.is_explained_by([](Scene& scene) { scene.view.camera.up = -scene.view.camera.up; })) {
-        return Hint{"upside down", "The picture is upside down. Row 0 is the top, so y runs against camera.up."};
+        return Hint{"upside down",
+                    "The picture is upside down. Row 0 is the top, so y runs against camera.up."};
     }
     if (e.scene.view.samples > 1 && e.is_explained_by([](Scene& scene) { scene.view.samples = 1; })) {
-        return Hint{"one ray a pixel", "This is the picture of one ray a pixel. A pixel is the mean of view.samples x view.samples rays."};
+        return Hint{"one ray a pixel",
+                    "This is the picture of one ray a pixel. A pixel is the mean of view.samples x "
+                    "view.samples rays."};
     }
     return std::nullopt;
 }
@@ -75,25 +83,35 @@ Finding missing_light(const Evidence& e) {
         without({Surface::Checker, Surface::Stripes, Surface::Mirror, Surface::Glass})(scene);
     };
     if (e.is_explained_by(unlit) || e.is_explained_by([](Scene& scene) { scene.lights.clear(); })) {
-        return Hint{"no lights", "Only the ambient light is there. Add each of scene.lights, as light_at does."};
+        return Hint{"no lights",
+                    "Only the ambient light is there. Add each of scene.lights, as light_at does."};
     }
-    if (e.is_explained_by([](Scene& scene) { scene.lights.resize(1); })) return Hint{"one light only", "Only the first light shines. Add them all up."};
+    if (e.is_explained_by([](Scene& scene) { scene.lights.resize(1); }))
+        return Hint{"one light only", "Only the first light shines. Add them all up."};
     const auto as_points = [](Scene& scene) {
         for (Light& light : scene.lights) light.samples = 1;
     };
-    if (e.is_explained_by(as_points)) return Hint{"hard shadows", "An area light shines from its centre alone. Take the mean over all its light_point samples."};
-    if (e.is_explained_by(without({Surface::Checker, Surface::Stripes}))) return Hint{"no textures", "The textures are missing. Use surface_colour, not material.colour."};
+    if (e.is_explained_by(as_points))
+        return Hint{
+            "hard shadows",
+            "An area light shines from its centre alone. Take the mean over all its light_point samples."};
+    if (e.is_explained_by(without({Surface::Checker, Surface::Stripes})))
+        return Hint{"no textures", "The textures are missing. Use surface_colour, not material.colour."};
     return std::nullopt;
 }
 
 Finding missing_bounce(const Evidence& e) {
     const auto bounces = [](const Material& material) { return material.surface >= Surface::Mirror; };
     if (std::none_of(e.scene.materials.begin(), e.scene.materials.end(), bounces)) return std::nullopt;
-    if (e.is_explained_by(without({Surface::Mirror, Surface::Glass}))) return Hint{"missing bounce", "Mirrors and glass are drawn as if they were diffuse: no ray bounces."};
-    if (e.is_explained_by(without({Surface::Glass}))) return Hint{"missing bounce", "Mirrors work, but glass is drawn as if it were diffuse."};
+    if (e.is_explained_by(without({Surface::Mirror, Surface::Glass})))
+        return Hint{"missing bounce", "Mirrors and glass are drawn as if they were diffuse: no ray bounces."};
+    if (e.is_explained_by(without({Surface::Glass})))
+        return Hint{"missing bounce", "Mirrors work, but glass is drawn as if it were diffuse."};
     for (int depth = 0; depth < e.scene.view.bounces; ++depth) {
         if (!e.is_explained_by([&](Scene& scene) { scene.view.bounces = depth; })) continue;
-        return Hint{"missing bounce", format("A bounce is missing: this is the picture of %d bounces, and the scene asks for %d. The view ray itself is not a bounce.", depth, e.scene.view.bounces)};
+        return Hint{"missing bounce", format("A bounce is missing: this is the picture of %d bounces, and "
+                                             "the scene asks for %d. The view ray itself is not a bounce.",
+                                             depth, e.scene.view.bounces)};
     }
     return std::nullopt;
 }
@@ -102,39 +120,61 @@ Finding missing_object(const Evidence& e) {
     const std::size_t count = e.scene.objects.size();
     for (std::size_t suspect = 0; suspect < std::min(count, MOST_SUSPECTS); ++suspect) {
         const std::size_t index = (suspect + count - 1) % count;  // the last one first
-        if (!e.is_explained_by([&](Scene& scene) { scene.objects.erase(scene.objects.begin() + static_cast<std::ptrdiff_t>(index)); })) continue;
-        return Hint{"missing object", format("An object is missing: this is the picture without scene.objects[%zu], of %zu. Check the bounds of the loop, the size of the upload, "
-                                             "and any boxes around the objects.", index, count)};
+        if (!e.is_explained_by([&](Scene& scene) {
+                scene.objects.erase(scene.objects.begin() + static_cast<std::ptrdiff_t>(index));
+            }))
+            continue;
+        return Hint{"missing object",
+                    format("An object is missing: this is the picture without scene.objects[%zu], of %zu. "
+                           "Check the bounds of the loop, the size of the upload, "
+                           "and any boxes around the objects.",
+                           index, count)};
     }
     return std::nullopt;
 }
 
 // With no shadows, a pixel looks as it does when its object is alone in the scene.
 Finding missing_shadow(const Evidence& e) {
-    if (e.scene.lights.empty() || e.share_of_wrong([&](int x, int y) { return e.excess(x, y) > 0; }) < NEARLY_ALL) return std::nullopt;
+    if (e.scene.lights.empty() ||
+        e.share_of_wrong([&](int x, int y) { return e.excess(x, y) > 0; }) < NEARLY_ALL)
+        return std::nullopt;
     std::vector<Difference> from_alone;
     for (std::size_t i = 0; i < std::min(e.scene.objects.size(), MOST_SUSPECTS); ++i) {
-        from_alone.push_back(compare_samples(e.render_with([&](Scene& scene) { scene.objects = {e.scene.objects[i]}; }), e.output(), e.tolerance));
+        from_alone.push_back(
+            compare_samples(e.render_with([&](Scene& scene) { scene.objects = {e.scene.objects[i]}; }),
+                            e.output(), e.tolerance));
     }
     const double unshadowed = e.share_of_wrong([&](int x, int y) {
-        return std::any_of(from_alone.begin(), from_alone.end(), [&](const Difference& difference) { return !difference.is_wrong_at(e.output(), x, y); });
+        return std::any_of(from_alone.begin(), from_alone.end(), [&](const Difference& difference) {
+            return !difference.is_wrong_at(e.output(), x, y);
+        });
     });
     constexpr double MOST = 0.6;  // mirrors show shadows too, and a pixel on an edge shows two objects
     if (unshadowed < MOST) return std::nullopt;
-    return Hint{"missing shadow", "A shadow is missing: the wrong pixels are lit as if nothing stood between them and the light. Send a ray to each light."};
+    return Hint{"missing shadow",
+                "A shadow is missing: the wrong pixels are lit as if nothing stood between them and the "
+                "light. Send a ray to each light."};
 }
 
 // Speckle is too dark, and has right pixels strewn between the wrong ones.
 Finding self_shadowing(const Evidence& e) {
     constexpr double MANY = 0.25;
     constexpr std::size_t FEWEST = 30;
-    if (e.scene.lights.empty() || e.wrong_pixels.size() < FEWEST || e.share_of_wrong([&](int x, int y) { return e.excess(x, y) < 0; }) < NEARLY_ALL) return std::nullopt;
+    if (e.scene.lights.empty() || e.wrong_pixels.size() < FEWEST ||
+        e.share_of_wrong([&](int x, int y) { return e.excess(x, y) < 0; }) < NEARLY_ALL)
+        return std::nullopt;
     const auto is_right = [&](int x, int y) {
-        return x >= 0 && y >= 0 && x < e.scene.view.width && y < e.scene.view.height && !e.trial.is_wrong_at(x, y);
+        return x >= 0 && y >= 0 && x < e.scene.view.width && y < e.scene.view.height &&
+               !e.trial.is_wrong_at(x, y);
     };
-    if (e.share_of_wrong([&](int x, int y) { return is_right(x - 1, y) + is_right(x + 1, y) + is_right(x, y - 1) + is_right(x, y + 1) >= 2; }) < MANY) return std::nullopt;
-    return Hint{"self-shadowing", "Lit surfaces have dark speckle: they shadow themselves, because a rounded hit point may lie just inside. Start new rays SURFACE_OFFSET off the "
-                                  "surface, along the normal."};
+    if (e.share_of_wrong([&](int x, int y) {
+            return is_right(x - 1, y) + is_right(x + 1, y) + is_right(x, y - 1) + is_right(x, y + 1) >= 2;
+        }) < MANY)
+        return std::nullopt;
+    return Hint{"self-shadowing",
+                "Lit surfaces have dark speckle: they shadow themselves, because a rounded hit point may lie "
+                "just inside. Start new rays SURFACE_OFFSET off the "
+                "surface, along the normal."};
 }
 
 }  // namespace
@@ -154,7 +194,8 @@ Hints diagnose_picture(Examiner& examiner, const Trial& failure) {
             if (trial.is_wrong_at(x, y)) evidence.wrong_pixels.emplace_back(x, y);
         }
     }
-    for (const auto detector : {wrong_view_rays, missing_light, missing_bounce, missing_object, missing_shadow, self_shadowing}) {
+    for (const auto detector :
+         {wrong_view_rays, missing_light, missing_bounce, missing_object, missing_shadow, self_shadowing}) {
         if (const Finding finding = detector(evidence)) return {*finding};
     }
     return {};

@@ -13,7 +13,10 @@ Job job_for(const std::string& text, const std::string& name) {
 }
 
 Exercise::Facts raytracer_facts() {
-    Exercise::Facts facts{"raytracer", {"primary", "shaded", "bounces", "many", "crowd", "poster", "still-life", "glass"}, "", SAMPLE};
+    Exercise::Facts facts{"raytracer",
+                          {"primary", "shaded", "bounces", "many", "crowd", "poster", "still-life", "glass"},
+                          "",
+                          SAMPLE};
     facts.function = "cuda_raytrace";
     facts.input_extension = ".scene";
     return facts;
@@ -25,12 +28,18 @@ public:
 
     Job make_job(const Case& input) const override { return job_for(scene_text(input), input.pattern); }
     Array reference(const Job& job) const override { return render(scene_of(job)); }
-    Difference compare(const Array& expected, const Array& actual, double tolerance) const override { return compare_pictures(expected, actual, tolerance); }
-    Hints diagnose(Examiner& examiner, const Trial& failure) const override { return diagnose_picture(examiner, failure); }
+    Difference compare(const Array& expected, const Array& actual, double tolerance) const override {
+        return compare_pictures(expected, actual, tolerance);
+    }
+    Hints diagnose(Examiner& examiner, const Trial& failure) const override {
+        return diagnose_picture(examiner, failure);
+    }
 
     Image<uint8_t> show(const std::string& source, int /*radius*/, const Run& run) const override {
         const auto size = parse_size(source);
-        return run(job_for(size ? resized_scene(SAMPLE, size->first, size->second) : read_file(source), source)).image<uint8_t>();
+        return run(job_for(size ? resized_scene(SAMPLE, size->first, size->second) : read_file(source),
+                           source))
+            .image<uint8_t>();
     }
 };
 
@@ -63,6 +72,7 @@ Difference compare_pictures(const Array& expected, const Array& actual, double t
             has_patch |= x > 0 && y > 0 && is_wrong(x - 1, y) && is_wrong(x, y - 1) && is_wrong(x - 1, y - 1);
         }
     }
-    difference.acceptable = !has_patch && wrong <= ALWAYS_ALLOWED + expected.shape.samples() / 3 / PIXELS_FOR_ONE_MORE;
+    difference.acceptable =
+        !has_patch && wrong <= ALWAYS_ALLOWED + expected.shape.samples() / 3 / PIXELS_FOR_ONE_MORE;
     return difference;
 }

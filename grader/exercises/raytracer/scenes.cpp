@@ -21,9 +21,11 @@ class Generator {
 public:
     Generator(const Case& input, Kind kind) : kind_(kind), random_(input.seed) {
         const bool is_crowded = kind >= Kind::Many;
-        const Vec3 eye = draw({-1, 2.5f, 7.5f}, {1, 3.5f, 8.5f}), target = draw({-0.3f, 0.6f, -0.3f}, {0.3f, 1, 0.3f});
+        const Vec3 eye = draw({-1, 2.5f, 7.5f}, {1, 3.5f, 8.5f}),
+                   target = draw({-0.3f, 0.6f, -0.3f}, {0.3f, 1, 0.3f});
         const int samples = is_crowded || input.width % 2 == 0 ? 1 : 2;
-        add(format("image %d %d\nsamples %d\nbounces %d", input.width, input.height, samples, is_crowded ? 3 : 2 + input.height % 4));
+        add(format("image %d %d\nsamples %d\nbounces %d", input.width, input.height, samples,
+                   is_crowded ? 3 : 2 + input.height % 4));
         add("camera" + text_of(eye) + text_of(target) + format("  %.2f", random_.real(38, 44)));
         add("sky" + join({colour(0.5f, 0.9f), colour(0.1f, 0.5f)}, ""));
         add("ambient" + (kind == Kind::Primary ? colour(0.6f, 0.9f) : colour(0.05f, 0.15f)));
@@ -45,19 +47,24 @@ public:
 
 private:
     void add(const std::string& line) { text += line + "\n"; }
-    Vec3 draw(Vec3 low, Vec3 high) { return {random_.real(low.x, high.x), random_.real(low.y, high.y), random_.real(low.z, high.z)}; }
+    Vec3 draw(Vec3 low, Vec3 high) {
+        return {random_.real(low.x, high.x), random_.real(low.y, high.y), random_.real(low.z, high.z)};
+    }
     std::string colour(float low, float high) { return text_of(draw({low, low, low}, {high, high, high})); }
 
     void add_lights(bool is_crowded) {
         const Lines key = {text_of(draw({-6, 6, 2}, {-3, 8, 5})), colour(0.4f, 0.6f)};
         const Lines fill = {text_of(draw({3, 5, 0}, {6, 7, 4})), colour(0.25f, 0.4f)};
         add("light point" + join(key, ""));
-        add(is_crowded ? "light point" + join(fill, "") : "light area" + join(fill, "  3 0 0  0 1 3") + "  2");
+        add(is_crowded ? "light point" + join(fill, "")
+                       : "light area" + join(fill, "  3 0 0  0 1 3") + "  2");
     }
 
     void add_materials() {
         const auto add_material = [&](const std::string& start, bool is_textured) {
-            const Lines colours = {colour(0.4f, 0.95f), is_textured ? colour(0.05f, 0.3f) + format("  %.3f", random_.real(0.4f, 0.9f)) : ""};
+            const Lines colours = {
+                colour(0.4f, 0.95f),
+                is_textured ? colour(0.05f, 0.3f) + format("  %.3f", random_.real(0.4f, 0.9f)) : ""};
             add("material " + start + join(colours, ""));
         };
         const bool has_textures = kind_ != Kind::Primary;
@@ -65,20 +72,27 @@ private:
         add_material(has_textures ? "floor checker" : "floor diffuse", has_textures);
         for (int i = 0; i < MATERIALS; ++i) {
             if (i < 2 && kind_ >= Kind::Bounces) {
-                const Lines values = {colour(0.8f, 1), format("  %.3f", i == 0 ? random_.real(0.6f, 0.9f) : random_.real(1.3f, 1.7f))};
+                const Lines values = {colour(0.8f, 1), format("  %.3f", i == 0 ? random_.real(0.6f, 0.9f)
+                                                                               : random_.real(1.3f, 1.7f))};
                 add(format("material m%d %s", i, i == 0 ? "mirror" : "glass") + join(values, ""));
             } else {
-                add_material(format("m%d %s", i, i == 2 && has_textures ? "stripes" : "diffuse"), i == 2 && has_textures);
+                add_material(format("m%d %s", i, i == 2 && has_textures ? "stripes" : "diffuse"),
+                             i == 2 && has_textures);
             }
         }
     }
 
-    void add_marker(Vec3 place) { add("sphere marker" + text_of(place + draw({-0.1f, -0.05f, 0}, {0.1f, 0.05f, 0})) + "  0.07"); }
+    void add_marker(Vec3 place) {
+        add("sphere marker" + text_of(place + draw({-0.1f, -0.05f, 0}, {0.1f, 0.05f, 0})) + "  0.07");
+    }
 
-    void add_sphere(int material, Vec3 centre, float radius) { add(format("sphere m%d%s  %.4f", material, text_of(centre).c_str(), radius)); }
+    void add_sphere(int material, Vec3 centre, float radius) {
+        add(format("sphere m%d%s  %.4f", material, text_of(centre).c_str(), radius));
+    }
 
     void add_triangle(int material, Vec3 centre, float size) {
-        const Lines corners = {text_of(centre + draw({-1, -1, -0.5f}, {-0.5f, -0.5f, 0.5f}) * size), text_of(centre + draw({0.5f, -1, -0.5f}, {1, -0.5f, 0.5f}) * size),
+        const Lines corners = {text_of(centre + draw({-1, -1, -0.5f}, {-0.5f, -0.5f, 0.5f}) * size),
+                               text_of(centre + draw({0.5f, -1, -0.5f}, {1, -0.5f, 0.5f}) * size),
                                text_of(centre + draw({-0.5f, 0.5f, -0.5f}, {0.5f, 1, 0.5f}) * size)};
         add(format("triangle m%d", material) + join(corners, ""));
     }
@@ -100,7 +114,9 @@ private:
         for (int i = 0; i < count; ++i) {
             const Vec3 centre = draw({-4.5f, 0.2f, -6}, {4.5f, 3, 2.5f});
             const float radius = size * random_.real(0.6f, 1.4f);
-            const int material = i % 24 < 2 ? i % 2 : random_.between(2, MATERIALS - 1);  // few mirrors: each magnifies rounding
+            const int material =
+                i % 24 < 2 ? i % 2
+                           : random_.between(2, MATERIALS - 1);  // few mirrors: each magnifies rounding
             if (i % 5 == 4) {
                 add_triangle(material, centre, 1.5f * radius);
             } else {

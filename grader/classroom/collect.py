@@ -1,0 +1,26 @@
+"""For Gradescope: python3 -m grader.classroom.collect UPLOAD WORK EXERCISE:FILE...
+
+Copies the student's files to WORK/submission. If they cannot be taken, WORK/results.json says why, so that
+the student can hand in again.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+from .archives import list_folder
+from .intake import gather, wanted_files
+from .storage import write_whole
+
+
+def main(upload: str, work: str, *files: str) -> None:
+    wanted = wanted_files(list(files))
+    submission = gather([((), entry) for entry in list_folder(Path(upload))], wanted)
+    submission.save(Path(work, "submission"), wanted)
+    if submission.refusal:
+        output = f"Nothing was graded: {submission.refusal}. Hand in the file that `make submit` writes."
+        write_whole(Path(work, "results.json"), json.dumps({"score": 0, "output": output}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

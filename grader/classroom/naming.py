@@ -1,0 +1,119 @@
+"""Who sent what: how the course platforms name the entries of a bulk download."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+
+from .archives import Entry, archive_ending, is_clutter
+
+# Jan Novák_123_assignsubmission_file_/cuda_blur.cu, or with the file's name in place of the folder's end
+MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext)(?:_(?P<file>.*))?", re.DOTALL)
+# novakjan_LATE_123_4567_cuda_blur-1.cu, where 4567 grows with every upload
+CANVAS = re.compile(r"(?P<name>\D*?)_(?P<late>LATE_|late_)?(?P<id>\d+)_(?P<upload>\d+)_(?P<file>.+)", re.DOTALL)
+# 123-45 - Jan Novák - Mar 5, 2026 1159 PM/cuda_blur.cu, or with " - cuda_blur.cu"
+D2L = re.compile(r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<date>[^-]*?\d{4}[^-]*?)(?: - (?P<file>.+))?", re.DOTALL)
+MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+D2L_DATE = re.compile(
+    r"(?P<before>\d+)? ?(?P<month>[a-z]{3})[a-z.]* ?(?P<after>\d\d?)?,? (?P<year>\d{4}),?\s"
+    r"(?P<hour>\d\d?)[:_.]?(?P<minute>\d\d)\s?(?P<half>[ap]m)?"
+)
+
+Attempt = tuple[int, ...]  # a later one is larger
+
+
+@dataclass
+class Student:
+    name: str
+    platform: str = ""  # moodle, canvas or d2l
+    platform_id: str = ""
+    label: str = ""  # unique in the class
+    late: bool = False
+    uploads: list[tuple[Attempt, Entry]] = field(default_factory=list)
+
+    @property
+    def folder(self) -> str:
+        """The label as a harmless file name."""
+        longest_bytes = 180
+        text = re.sub(r"^[.-]|[/\\\x00-\x1f]", "_", self.label)
+        return text.encode()[:longest_bytes].decode(errors="ignore") + ("_" if text.endswith((".csv", ".html")) else "")
+
+
+def d2l_attempt(date: str) -> Attempt:
+    """Empty for a date in another language. Differing files of such attempts are then an ambiguity."""
+    found = D2L_DATE.fullmatch(date.lower())
+    if not found or found["month"] not in MONTHS:
+        return ()
+    hour = int(found["hour"]) % 12 + (12 if found["half"] == "pm" else 0) if found["half"] else int(found["hour"])
+    day = int(found["before"] or found["after"] or 0)
+    return (int(found["year"]), MONTHS.index(found["month"]), day, hour, int(found["minute"]))
+
+
+def identify(entry: Entry) -> tuple[Student, Attempt, Entry] | None:
+    """The sender of an entry of the download, and the entry under the name that the student gave it."""
+    first, rest = entry.parts[0], entry.parts[1:]
+    for platform, pattern in (("moodle", MOODLE), ("d2l", D2L), ("canvas", CANVAS)):
+        found = pattern.fullmatch(first)
+        if not found or (platform == "canvas" and rest):
+            continue
+        student = Student(found["name"].strip() or found["id"], platform, found["id"])
+        attempt: Attempt = d2l_attempt(found["date"]) if platform == "d2l" else ()
+        if platform == "canvas":
+            attempt, student.late = (int(found["upload"]),), bool(found["late"])
+        own_parts = ((found["file"],) if found["file"] else ()) + rest
+        return student, attempt, replace(entry, parts=own_parts or (first,))
+    if rest and first not in ("", ".."):
+        return Student(first), (), replace(entry, parts=rest)
+    if not rest and archive_ending(first):
+        return Student(re.sub(r"\.(tar\.)?\w+$", "", first, flags=re.IGNORECASE)), (), entry
+    return None
+
+
+def is_wrapper(entries: list[Entry], depth: int, own_names: set[str]) -> bool:
+    """Whether all lies in one folder that holds students, as against one student's files."""
+    inside = [entry for entry in entries if len(entry.parts) > depth + 1]
+    tops = {entry.parts[depth] for entry in inside}
+    if len(tops) != 1 or any(archive_ending(entry.name) for entry in entries if len(entry.parts) == depth + 1):
+        return False
+    children = {entry.parts[depth + 1] for entry in inside}
+    if any(pattern.fullmatch(top) for pattern in (MOODLE, D2L) for top in tops):
+        return False
+    if own_names & {child.lower() for child in children}:
+        return False
+    is_named = any(pattern.fullmatch(child) for pattern in (MOODLE, D2L, CANVAS) for child in children)
+    return len(children) > 1 or is_named or is_wrapper(inside, depth + 1, own_names)
+
+
+def sort_by_student(entries: list[Entry], own_names: set[str]) -> tuple[list[Student], list[str]]:
+    """Returns the students, and the entries that belong to nobody. `own_names` occur only within a submission."""
+    strays = [entry.name for entry in entries if entry.parts[0] in ("", "..")]
+    entries = [entry for entry in entries if entry.parts[0] not in ("", "..") and not is_clutter(entry.parts)]
+    depth = 0
+    while is_wrapper([entry for entry in entries if len(entry.parts) > depth], depth, own_names):
+        depth += 1
+
+    students: dict[tuple[str, str], Student] = {}
+    for entry in entries:
+        found = identify(replace(entry, parts=entry.parts[depth:])) if len(entry.parts) > depth else None
+        if found:
+            sender, attempt, own_entry = found
+            student = students.setdefault((sender.platform, sender.platform_id or sender.name), sender)
+            student.late |= sender.late
+            student.uploads.append((attempt, own_entry))
+        elif entry.parts[-1] != "index.html":  # D2L's table of contents
+            strays.append(entry.name)
+    label_uniquely([students[key] for key in sorted(students)])
+    return sorted(students.values(), key=lambda student: student.label.casefold()), strays
+
+
+def label_uniquely(students: list[Student]) -> None:
+    namesakes = Counter(student.name for student in students)
+    by_folder = defaultdict(list)
+    for student in students:
+        has_namesake = namesakes[student.name] > 1 and student.platform_id
+        student.label = f"{student.name} ({student.platform_id})" if has_namesake else student.name
+        by_folder[student.folder].append(student)
+    for clashing in by_folder.values():
+        for number, student in enumerate(clashing[1:], 2):
+            student.label = f"({number}) {student.label}"

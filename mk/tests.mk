@@ -1,0 +1,24 @@
+# The project's own tests. They run on the GPU when there is one, and else on the emulator.
+
+.PHONY: test test-parts-gpu test-parts-cpu
+
+build/host/tests/%.o: EXTRA_FLAGS := -O0
+build/host/bin/tests: $(call host_objects,$(wildcard tests/*.cpp)) $(CHECK_OBJECTS) $(CORE_OBJECTS) $(ADVICE)
+	@mkdir -p $(@D)
+	@$(CXX) $^ -o $@ -pthread
+
+# Checks of CUDA's behaviour, which the emulator and a real card must both pass.
+define cuda_tests_rule
+build/$1/bin/cuda-tests: $(patsubst %.cu,build/$1/%.o,$(wildcard tests/cuda/*.cu)) $($1_RUNTIME)
+	@mkdir -p $$(@D)
+	@$($1_LINK) $$^ -o $$@ $($1_LIBRARIES)
+endef
+$(foreach variant,gpu cpu,$(eval $(call cuda_tests_rule,$(variant))))
+
+test-parts-gpu test-parts-cpu: test-parts-%: build/host/bin/tests build/%/bin/cuda-tests harness-checked showcase-% \
+		$$(addprefix build/$$*/bin/,$(PROGRAMS))
+	@:
+test-parts-gpu: harness-gpu
+
+test: ## Run the project's tests. ONLY=text runs those with that in their name
+	+@backend=$$($(MAKE) -s backend) && $(MAKE) -s test-parts-$$backend && bash tests/run.sh $$backend "$$ONLY"

@@ -1,0 +1,57 @@
+import csv
+import io
+import os
+import subprocess
+import tarfile
+import tempfile
+import unittest
+import zipfile
+from pathlib import Path
+
+ON_GPU = os.environ.get("TEST_BACKEND") == "gpu"
+BACKEND = "BACKEND=gpu" if ON_GPU else "BACKEND=cpu"
+RIGHT = Path("solutions/warmup/1_naive.cu").read_bytes()  # 4 points
+PARTLY_RIGHT = RIGHT.replace(b"src[i] > threshold", b"src[i] >= threshold")  # 2 points
+
+
+def zip_of(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def tar_of(files):
+    """A value that is a Path makes a link to it."""
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+        for name, data in files.items():
+            member = tarfile.TarInfo(name)
+            if isinstance(data, Path):
+                member.type, member.linkname, data = tarfile.SYMTYPE, str(data), b""
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return buffer.getvalue()
+
+
+def read_table(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+class FolderTest(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def write(self, files):
+        for name, data in files.items():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_bytes(data)
+
+    def command(self, *words, code=0, **options):
+        run = subprocess.run(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False, **options)
+        self.assertEqual(run.returncode, code, run.stdout)
+        return run.stdout

@@ -1,0 +1,140 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+from unittest import mock
+
+from grader.classroom import __main__ as program
+from grader.classroom import course, gradebook, runners, task
+from grader.classroom.naming import Student
+from grader.classroom.results import Row
+
+from .support import BACKEND, ON_GPU, PARTLY_RIGHT, RIGHT, FolderTest, read_table, zip_of
+
+HOSTILE = '=1+1 <b> $(touch x) "O\'Hara", Jr'
+
+
+class Grading(FolderTest):
+    def make(self, *extra):
+        self.out = self.folder / "out $x"
+        return [
+            "make",
+            "-s",
+            "grade-class",
+            BACKEND,
+            "EXERCISE=warmup",
+            f"SUBMISSIONS={self.folder}/in",
+            f"OUT={self.out}",
+            *extra,
+        ]
+
+    def totals(self):
+        return {row["student"]: row["total"] for row in read_table(self.out / "grades.csv")}
+
+    def run_here(self, *extra):
+        """In this process, so that parts can be replaced."""
+        self.out = self.folder / "out"
+        harness = "build/gpu" if ON_GPU else "build/checked"
+        words = [f"--harness={harness}", f"--submissions={self.folder}/in", f"--out={self.out}", "--exercise=warmup"]
+        with mock.patch("sys.argv", ["", *words, "--file=warmup:cuda_warmup.cu", "--no-sandbox", *extra]):
+            return program.main()
+
+    def test_a_mixed_class_in_the_sandbox(self):
+        if not shutil.which("bwrap") or subprocess.call(
+            ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
+        ):
+            self.skipTest("needs bubblewrap")
+        files = {
+            "Ann_1_assignsubmission_file_/lab.zip": zip_of(
+                {"cuda_warmup.cu": RIGHT, "warmup.hpp": "#error", "Makefile": "all:;false"}
+            ),
+            f"{HOSTILE}_2_assignsubmission_file_/cuda_warmup.cu": PARTLY_RIGHT,
+            f"{HOSTILE}_2_assignsubmission_file_/answers.md": b"<script>alert(1)</script>",
+            "Peek_3_assignsubmission_file_/cuda_warmup.cu": f'#include "{self.folder}/out $x/Ann/submission/warmup/cuda_warmup.cu"',
+            "Slip_4_assignsubmission_file_/lab.zip": zip_of({"../x": ""}),
+        }
+        self.write({"in": zip_of(files)})
+        self.command(*self.make())
+        self.assertEqual(self.totals(), {"Ann": "4", "'" + HOSTILE: "2", "Peek": "0", "Slip": ""})
+        imported = read_table(self.out / ("import-moodle.csv" if ON_GPU else "import-moodle-provisional.csv"))
+        self.assertEqual({row["Identifier"][12:]: row["Grade"] for row in imported}, {"1": "4", "2": "2", "3": "0"})
+        feedback, overview = (self.out / HOSTILE / "feedback.html").read_text(), (self.out / "index.html").read_text()
+        for text in ("&lt;script&gt;alert", "data:image/png;base64", "use &gt;, not &gt;="):
+            self.assertIn(text, feedback)
+        self.assertIn("warmup: threshold", overview)
+        self.assertNotRegex(feedback + overview, "<script|<b>")
+        self.assertEqual("Provisional" in overview, not ON_GPU)
+
+    def test_a_killed_run_resumes_and_regrades_only_what_changed(self):
+        self.write({f"in/{name}/cuda_warmup.cu": RIGHT for name in "abc"})
+        with subprocess.Popen(
+            self.make("SANDBOX=off"), start_new_session=True, env={**os.environ, "TMPDIR": str(self.folder)}
+        ) as run:
+            while not (self.out / "a/results.json").exists() and run.poll() is None:
+                time.sleep(0.02)
+            os.killpg(run.pid, signal.SIGKILL)
+        first = (self.out / "a/results.json").stat().st_mtime_ns
+        self.assertIn("3 students, 2 to be graded", self.command(*self.make("SANDBOX=off")))
+        self.write({"in/b/cuda_warmup.cu": PARTLY_RIGHT})
+        self.assertIn("3 students, 1 to be graded", self.command(*self.make("SANDBOX=off")))
+        self.assertEqual(self.totals(), {"a": "4", "b": "2", "c": "4"})
+        self.assertEqual((self.out / "a/results.json").stat().st_mtime_ns, first)
+        self.assertEqual(json.loads((self.out / "b/previous-results.json").read_text())["score"], 4)
+
+    def test_without_a_sandbox_it_stops(self):
+        self.write({"in/a/cuda_warmup.cu": RIGHT, "bin/bwrap": b"#!/bin/sh\necho no namespaces; exit 1"})
+        (self.folder / "bin/bwrap").chmod(0o755)
+        printed = self.command(
+            *self.make(), code=2, env={**os.environ, "PATH": f"{self.folder}/bin:{os.environ['PATH']}"}
+        )
+        self.assertIn("No sandbox is possible here: no namespaces", printed)
+        self.assertFalse(self.out.exists())
+
+    def test_machine_faults_are_retried_and_never_scored(self):
+        self.write({"in/flaky/readme": b"", "in/dead/readme": b""})
+        real, failures = task.run_grader, {"flaky": 1, "dead": 99}
+
+        def unreliable(command, submission, output):
+            failures[submission.parent.name] -= 1
+            return real(["false"] if failures[submission.parent.name] >= 0 else command, submission, output)
+
+        with mock.patch.object(task, "run_grader", unreliable):
+            self.assertEqual(self.run_here(), 3)
+        self.assertEqual((self.totals(), failures["dead"]), ({"flaky": "0", "dead": ""}, 99 - course.ROUNDS))
+
+    def test_a_class_is_split_at_the_array_limit(self):
+        arrays = []
+
+        def slurm(*words):
+            arrays.extend(word for word in words if word.startswith("--array"))
+            return "MaxArraySize = 1001" if words[0] == "scontrol" else ""
+
+        with mock.patch.object(runners, "ask_slurm", slurm):
+            runners.Slurm(self.folder, "", 8).run([], [task.Task(str(number), "") for number in range(2003)])
+        self.assertEqual(arrays, ["--array=0-999%8", "--array=0-999%8", "--array=0-2%8"])
+        plans = [json.loads(plan.read_text())["tasks"] for plan in self.folder.glob("*/plan.json")]
+        self.assertEqual(sorted(int(folder) for plan in plans for folder, _ in plan), list(range(2003)))
+
+    def test_files_of_others_are_not_overwritten(self):
+        self.write({"in/a/readme": b"", "out/grades.csv": b"mine"})
+        self.assertEqual(self.run_here(), 2)
+        self.assertEqual((self.out / "grades.csv").read_bytes(), b"mine")
+
+    def test_canvas_and_d2l_import_files(self):
+        self.write(
+            {
+                "roster.csv": "\ufeffOrgDefinedId;Last Name;First Name\r\n#007;Novák;Jiří\r\n#8;Li;Bo\r\n#9;Li;Bo\r\n".encode()
+            }
+        )
+        people = [("Jiří Novák", "d2l", 7.5), ("Bo Li", "d2l", 1), ("leeann", "canvas", 3), ("gone", "canvas", None)]
+        rows = [Row(Student(name, platform, "42", name), "graded", total, "", []) for name, platform, total in people]
+        notes = []
+        gradebook.write_imports(self.folder, rows, "Lab 3", gradebook.read_roster(self.folder / "roster.csv"), notes)
+        d2l, canvas = read_table(self.folder / "import-d2l.csv"), read_table(self.folder / "import-canvas.csv")
+        self.assertEqual(
+            [(row["OrgDefinedId"], row["Lab 3 Points Grade"]) for row in d2l], [("#007", "7.5"), ("", "1")]
+        )
+        self.assertIn("no single match for Bo Li", notes[0])
+        self.assertEqual([(row["ID"], row["Lab 3"]) for row in canvas], [("42", "3")])

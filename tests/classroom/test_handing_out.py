@@ -1,0 +1,88 @@
+import json
+import os
+import shutil
+import tarfile
+import zipfile
+from pathlib import Path
+
+from .support import BACKEND, PARTLY_RIGHT, RIGHT, FolderTest, tar_of
+
+
+class Pack(FolderTest):
+    def make_in_copy(self, *words, code=0):
+        """The instructor's own build/cuda-lab.tar.gz is left alone."""
+        lab = self.folder / "lab"
+        if not lab.exists():
+            shutil.copytree(
+                ".",
+                lab,
+                symlinks=True,
+                ignore=lambda at, names: [n for n in names if at == "." and n.startswith((".", "build", "cuda-"))],
+            )
+        self.command("make", "-s", "-C", lab, f"DEPS={Path('build/deps/include').resolve()}", *words, code=code)
+        return lab / "build"
+
+    def unpack(self, *words):
+        self.command("tar", "-xzf", self.make_in_copy("dist", BACKEND, *words) / "cuda-lab.tar.gz", "-C", self.folder)
+        return self.folder / "cuda-lab"
+
+    def test_holds_no_line_of_a_solution(self):
+        pack = self.unpack()
+        shipped = b"\n".join(file.read_bytes() for file in pack.rglob("*") if file.is_file())
+        handed_out = b"".join(file.read_bytes() for file in Path("starter").rglob("*.*"))
+        for solution in Path("solutions").rglob("*.cu"):
+            lines = [line.strip() for line in solution.read_bytes().splitlines()]
+            self.assertEqual(
+                [line for line in lines if len(line) > 70 and line not in handed_out and line in shipped], []
+            )
+        self.assertEqual({file.name for file in pack.rglob("*.cu") if "exercises" in file.parts}, set())
+        self.assertIn("raytracer", (pack / "grader/rubric.ini").read_text())
+
+    def test_a_solution_left_in_the_starter_is_refused(self):
+        build = self.make_in_copy("help")
+        (build.parent / "starter/warmup/cuda_warmup.cu").write_bytes(RIGHT)
+        self.make_in_copy("dist", "BACKEND=cpu", code=2)
+        self.assertFalse((build / "cuda-lab.tar.gz").exists())
+
+    def test_a_read_only_copy_grades_and_submits(self):
+        pack = self.unpack("EXERCISE=warmup average")
+        for name in ("handout.md", "starter/answers.md"):
+            self.assertEqual(
+                [line for line in (pack / name).read_text().splitlines() if line in ("## Blur", "## Average")],
+                ["## Average"],
+            )
+        self.command("chmod", "-R", "a-w", pack)
+        home = self.folder / "my home"
+        self.command("cp", "-r", pack, home)
+        self.command("make", "-s", "help", cwd=home)
+        (home / "starter/warmup/cuda_warmup.cu").write_bytes(PARTLY_RIGHT)
+        self.assertIn("Total: 2 of 16 points", self.command("make", "-s", "grade", BACKEND, cwd=home))
+
+        self.assertRegex(
+            self.command("make", "-s", "submit", BACKEND, cwd=home), "WARNING.*cuda_average.cu still has a part"
+        )
+        with tarfile.open(home / "submission.tar.gz") as archive:
+            expected = ["answers.md", "average/cuda_average.cu", "average/job.sh", "warmup/cuda_warmup.cu"]
+            self.assertEqual(sorted(archive.getnames()), [f"starter/{name}" for name in expected])
+
+    def test_the_gradescope_scripts(self):
+        with zipfile.ZipFile(self.make_in_copy("gradescope", BACKEND, "EXERCISE=warmup") / "autograder.zip") as archive:
+            archive.extractall(self.folder / "source")
+        self.folder.chmod(0o755)
+        options = {"env": {**os.environ, "AUTOGRADER": str(self.folder)}, "cwd": self.folder}
+        results = self.folder / "results/results.json"
+        self.command("bash", "source/setup.sh", **options)
+
+        self.write({"submission/submission.tar.gz": tar_of({"starter/warmup/cuda_warmup.cu": PARTLY_RIGHT})})
+        self.command("bash", "source/run_autograder", **options)
+        self.assertEqual(json.loads(results.read_text())["score"], 2)
+
+        self.write({"submission/cuda_warmup.cu": RIGHT})
+        self.command("bash", "source/run_autograder", **options)
+        self.assertIn("ambiguous", json.loads(results.read_text())["output"])
+
+        (self.folder / "submission/submission.tar.gz").unlink()
+        for archive in self.folder.glob("source/cuda-lab/build/*/wrapped"):
+            archive.unlink()
+        self.command("bash", "source/run_autograder", code=3, **options)
+        self.assertFalse(results.exists())

@@ -1,0 +1,59 @@
+#!/bin/bash
+# Runs each test in a process of its own, so that a crash costs only that test, and counts the verdicts.
+#   run.sh gpu|cpu FILTER
+set -uo pipefail
+export TEST_BACKEND=$1
+filter=$2
+logs=build/test-logs
+# What `make test` was given must not reach the builds that the tests start.
+unset MAKEFLAGS MAKELEVEL MFLAGS BACKEND ONLY EXERCISE SUBMISSION SEED RUBRIC OUT
+rm -rf $logs
+mkdir -p $logs
+
+# Lines of NUMBER, KIND, ID and NAME, with the slow Python tests first.
+list_tests() {
+    {
+        for file in tests/classroom/test_*.py; do
+            module=${file%.py}
+            awk -v module="${module//\//.}" -F'[ (]+' '
+                /^class / { class = $2 }
+                /^    def test_/ { name = substr($3, 6); gsub(/_/, " ", name); print "python\t" module "." class "." $3 "\t" tolower(class) ": " name }' "$file"
+        done
+        "build/$TEST_BACKEND/bin/cuda-tests" | awk '{ print "cuda\t" NR "\tcuda: " $0 }'
+        build/host/bin/tests --list-test-cases | grep -vE '^(\[doctest\]|=====)' | awk '{ print "doctest\t" NR "\t" $0 }'
+    } | grep -F -- "$filter" | nl -w1
+}
+
+# Exit code 77 means skipped, with the reason on the last line.
+run_test() {
+    local number kind id name status
+    IFS=$'\t' read -r number kind id name <<<"$1"
+    local log=build/test-logs/$number.log
+    case $kind in
+    doctest) build/host/bin/tests --first="$id" --last="$id" && grep -qE 'assertions: +[1-9]' "$log" ;;
+    cuda) "build/$TEST_BACKEND/bin/cuda-tests" "$id" ;;
+    *) if command -v python3 >/dev/null; then python3 -B -m tests.classroom.runner "$id"; else echo "needs python3" && (exit 77); fi ;;
+    esac >"$log" 2>&1 </dev/null
+    status=$?
+    case $status in
+    0) echo "passed   $name" ;;
+    77) echo "skipped  $name ($(tail -n 1 "$log"))" ;;
+    *) printf 'FAILED   %s\n%s\n' "$name" "$(tail -n 70 "$log" | sed 's/^/    /')" ;;
+    esac
+}
+export -f run_test
+
+tests=$(list_tests)
+[ -n "$tests" ] || { echo "No test has '$filter' in its name." >&2; exit 2; }
+run_all() { xargs -r -d '\n' -n 1 -P "$1" bash -c "run_test \"\$1\"" _; }
+{
+    # Tests that measure the card must have it to themselves.
+    grep -v $'\tcard: ' <<<"$tests" | run_all "$(nproc)"
+    grep $'\tcard: ' <<<"$tests" | run_all 1
+} | tee $logs/all
+
+passed=$(grep -c '^passed ' $logs/all) skipped=$(grep -c '^skipped ' $logs/all)
+failed=$(($(wc -l <<<"$tests") - passed - skipped))
+echo "On the $([ "$TEST_BACKEND" = gpu ] && echo GPU || echo emulator), with $skipped skipped:"
+echo "$passed passed, $failed failed"
+[ "$failed" -eq 0 ]

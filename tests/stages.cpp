@@ -1,0 +1,142 @@
+// Every solution: right on random cases, and marked as the rubric says. And the stubs: worth nothing.
+#include "tools/stages.hpp"
+
+#include "grader/core/examiner.hpp"
+#include "tests/support.hpp"
+
+namespace {
+
+void check_random_cases(const std::string& name, const std::vector<Case>& extra,
+                        const std::vector<Case>& past_graded_radii = {}) {
+    constexpr int RANDOM_CASES = 12;
+    const Rubric rubric = read_rubric("grader/rubric.ini");
+    const ExerciseRubric& exercise = rubric.of(name);
+    const Harness harness(backend_folder());
+    REQUIRE(!stages_of(*exercise.exercise).empty());
+    for (const std::string& stage : stages_of(*exercise.exercise)) {
+        Examiner examiner(exercise, stage_worker(harness, *exercise.exercise, stage), on_gpu(), 1);
+        Random random(2024);
+        std::vector<Case> cases = extra;
+        for (int i = 0; i < RANDOM_CASES; ++i) {
+            cases.push_back({exercise.patterns[i % exercise.patterns.size()], random.between(1, 150),
+                             random.between(1, 70), random.between(0, MAX_GRADED_RADIUS)});
+        }
+        for (const Case& input : cases) CHECK_MESSAGE(examiner.passes(input), stage, " on ", input.id());
+        for (const Case& input : past_graded_radii) {
+            const Trial trial = examiner.run(input);
+            const bool may_refuse = !is_listed({"naive", "tuned"}, technique(stage));
+            CHECK_MESSAGE((trial.passed() || (may_refuse && contains(trial.reply.message, "limit of 32"))),
+                          stage, " on ", input.id());
+        }
+    }
+}
+
+// A stage earns each criterion whose `stage` is not later than its own. Speed is for `make calibrate` to
+// show.
+void check_marks(const std::string& name) {
+    const Rubric rubric = read_rubric("grader/rubric.ini");
+    Lines reached;
+    for (const std::string& stage : stages_of(find_exercise(name))) {
+        reached.push_back(technique(stage));
+        Lines graded, deserved;
+        for (const Criterion& criterion : rubric.of(name).criteria) {
+            if (criterion.check == "speed" || criterion.check == "job-script" ||
+                (criterion.check == "square-blocks" && reached.size() > 1))
+                continue;
+            graded.push_back(criterion.name);
+            if (is_listed(reached, criterion.stage)) deserved.push_back(criterion.name);
+        }
+        std::sort(deserved.begin(), deserved.end());
+        const Report report = Variant("solutions/" + name + "/" + stage + ".cu").grade(join(graded, " "));
+        Lines earned = report.earned();
+        earned.erase(std::remove_if(earned.begin(), earned.end(),
+                                    [&](const std::string& one) { return !is_listed(graded, one); }),
+                     earned.end());
+        CHECK_MESSAGE(earned == deserved, stage, report.printed);
+    }
+}
+
+}  // namespace
+
+TEST_CASE("stages: blur is right on random cases") {
+    check_random_cases(
+        "blur",
+        {{"noise", 5, 2100, 32}, {"noise", 1100, 3, 2}, {"white", 140, 140, 24}, {"spot", 99, 99, 15}},
+        {{"noise", 45, 38, 33}, {"noise", 41, 23, 255}});
+}
+
+TEST_CASE("stages: average is right on random cases") {
+    check_random_cases("average", {{"white", 1100, 70, 32}, {"noise", 1500, 20, 1}, {"noise", 3, 700, 17}},
+                       {{"noise", 45, 38, 33}, {"white", 141, 123, 255}});
+}
+
+TEST_CASE("stages: Sobel is right on random cases") {
+    check_random_cases("sobel", {{"noise", 700, 70}, {"white", 344, 33}});
+}
+
+TEST_CASE("stages: warm-up is right on random cases") {
+    check_random_cases("warmup", {{"add", 0, 1}, {"fade-above", 70001, 1}});
+}
+
+TEST_CASE("stages: blur earns its levels") {
+    check_marks("blur");
+}
+
+TEST_CASE("stages: average earns its levels") {
+    check_marks("average");
+}
+
+TEST_CASE("stages: Sobel and warm-up earn their levels") {
+    check_marks("sobel");
+    check_marks("warmup");
+}
+
+TEST_CASE("stages: the ray tracer earns its levels") {
+    check_marks("raytracer");
+}
+
+TEST_CASE("card: the untouched starter earns nothing") {
+    const ScratchFolder folder;
+    const Report report = run_grader({}, folder);
+    CHECK(report.exit_code == 0);
+    CHECK_MESSAGE(report.score == 0, report.printed);
+    expect_text(report.printed, "cuda_blur is not written yet");
+}
+
+TEST_CASE("stages: Sobel's baseline is the file that students get") {
+    const auto code_of = [](const std::string& path) {
+        const std::string text = read_file(path);
+        return text.substr(text.find("#include"));
+    };
+    CHECK(code_of("grader/exercises/sobel/baseline.cu") == code_of("starter/sobel/cuda_sobel.cu"));
+}
+
+TEST_CASE("grader: a seed repeats a run and the replay line repeats a failure") {
+    const ScratchFolder folder;
+    const std::string file = folder / "my blur.cu";
+    write_file(file, Variant(NAIVE).with("CENTRE_WEIGHT", "4.0f").source);
+    const Lines arguments = {"--submission=" + file, "--only=correct"};
+    const Report first = run_grader(arguments, folder);
+    CHECK(run_grader(arguments, folder).printed == first.printed);
+    CHECK(std::filesystem::exists(folder / "previous-results.json"));
+    CHECK(std::filesystem::exists(folder / "blur-correct.png"));
+
+    const std::string line = split_lines(first.printed.substr(first.printed.find("make replay")))[0];
+    const Finished replay = shell(line + " OUT=" + folder.path());
+    CHECK(replay.ending.succeeded());
+    expect_text(replay.output,
+                split_lines(first.printed.substr(first.printed.find("The first wrong cell")))[0]);
+}
+
+TEST_CASE("grader: wrong arguments are named") {
+    const ScratchFolder folder;
+    for (const auto& [argument, cause] : {std::pair{"--exercise=blurr", "there is no exercise 'blurr'"},
+                                          {"--seed=abc", "SEED must be"},
+                                          {"--submission=nowhere", "does not exist"},
+                                          {"--only=fast", "no criterion 'fast'"},
+                                          {"--case=1", "is not a case"}}) {
+        const Report report = run_grader({argument}, folder);
+        CHECK(report.exit_code == 2);
+        expect_text(report.printed, cause);
+    }
+}

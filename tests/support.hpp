@@ -1,0 +1,96 @@
+// What the tests share: the back end, commands, and submissions made by changing a solution.
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <map>
+
+#include "grader/core/process.hpp"
+#include "starter/common/files.hpp"
+
+bool on_gpu();
+
+// "build/gpu" or "build/cpu".
+std::string backend_folder();
+
+// Ends the test as skipped, unless `is_met`.
+void needs(bool is_met, const std::string& what);
+
+Finished shell(const std::string& command);
+
+// Checks that `text` holds `part`, wherever its lines were broken.
+void expect_text(const std::string& text, const std::string& part);
+
+// The message of what `action` throws, or nothing.
+template <typename Action>
+std::string error_of(Action action) {
+    try {
+        action();
+    } catch (const std::exception& error) {
+        return error.what();
+    }
+    return "";
+}
+
+// Replaces text that must be there.
+std::string changed(const std::string& text, const std::string& from, const std::string& to);
+
+struct Report {
+    struct Test {
+        std::string verdict, output;
+        Lines mistakes;
+        double ratio = 0;
+    };
+
+    int exit_code = 0;
+    std::string printed;
+    std::optional<double> score;
+    std::map<std::string, Test> tests;  // by criterion, without the exercise's name
+
+    Lines earned() const;
+};
+
+// Runs the grader, and reads the results.json that it leaves in `folder`.
+Report run_grader(const Lines& arguments, const ScratchFolder& folder, bool gpu = on_gpu());
+
+class Variant {
+public:
+    // `path` is that of a solution or a starter file.
+    explicit Variant(const std::string& path);
+
+    Variant& with(const std::string& from, const std::string& to);
+    Variant& with_rubric(const std::string& from, const std::string& to);
+
+    // Puts statements first in the student's function, or declarations at the top of the file.
+    Variant& starting_with(const std::string& statements);
+    Variant& declaring(const std::string& declarations);
+    Variant& on_emulator();
+    Variant& in_sandbox();
+
+    // `only` names the criteria; empty means all.
+    Report grade(const std::string& only = "correct") const;
+
+    // Checks that the criterion fails, with the hint of this tag unless that is empty, and with this text.
+    void fails(const std::string& tag, const std::string& text,
+               const std::string& criterion = "correct") const;
+    void passes(const std::string& criteria = "correct") const;
+
+    std::string exercise, source;
+
+private:
+    std::string rubric_;
+    bool gpu_ = on_gpu();
+    bool sandbox_ = false;
+};
+
+constexpr const char* NAIVE = "solutions/blur/1_naive.cu";
+constexpr const char* TIMED = "solutions/blur/2_timed.cu";
+constexpr const char* TILED = "solutions/blur/3_tiled.cu";
+constexpr const char* AVERAGE = "solutions/average/1_naive.cu";
+
+// The statements of the naive blur that tests most often replace.
+constexpr const char* LAUNCH =
+    "blur_kernel<<<grid, block>>>(device_src, device_dest, width, height, radius);";
+constexpr const char* UPLOAD = "CUCH(cudaMemcpy(device_src, src.data(), bytes, cudaMemcpyHostToDevice));";
+constexpr const char* DOWNLOAD = "CUCH(cudaMemcpy(dest.data(), device_dest, bytes, cudaMemcpyDeviceToHost));";
+constexpr const char* STORE = "dest[y * width + x] = sum / weight_sum;";

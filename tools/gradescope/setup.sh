@@ -1,0 +1,11 @@
+#!/bin/bash
+# Gradescope runs this once, as root, to build the image. The harness is built here, not for each student.
+set -euo pipefail
+cd "${AUTOGRADER:-/autograder}/source"
+
+if [ "$(type -p g++ make python3 | wc -l)" -ne 3 ]; then
+    apt-get update
+    DEBIAN_FRONTEND=noninteractive apt-get install -y g++ make python3
+fi
+PATH=$PATH:/usr/local/cuda/bin make -C cuda-lab -j"$(nproc)" "harness-$(sed s/cpu/checked/ backend)"
+chmod -R a+rX,go-w .
