@@ -82,7 +82,7 @@ std::vector<const ExerciseRubric*> choose_exercises(const Options& options, cons
 
 std::optional<Case> choose_replay(const Options& options, const std::vector<const ExerciseRubric*>& chosen) {
     if (options["case"].empty()) return std::nullopt;
-    const Case input = Case::parse(options["case"]);
+    Case input = Case::parse(options["case"]);
     if (chosen.size() != 1) throw std::invalid_argument("a case belongs to one exercise. Add EXERCISE=name.");
     const Lines& patterns = chosen[0]->exercise->facts.patterns;
     if (!is_listed(patterns, input.pattern))
@@ -99,7 +99,7 @@ std::optional<Card> inspect_machine(const Options& options, Harness& harness, Ru
                                 harness.srun() + " make grade");
         return std::nullopt;
     }
-    const Card card = probe_card(harness.probe());
+    Card card = probe_card(harness.probe());
     if (options.sandbox) harness.check_gpu_in_sandbox();
     grading.card = card.name;
     if (!apply_calibration(rubric, calibration_path(card.name)).empty()) {

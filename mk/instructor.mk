@@ -1,6 +1,6 @@
 # What only the instructor's copy has: handing out, class grading, calibration and the benchmark.
 
-.PHONY: dist gradescope grade-class calibrate bench
+.PHONY: dist gradescope grade-class calibrate bench bench-parts
 
 # The baselines that go into the pack must run on every card that a student may meet.
 build/gpu/dist/%.o: grader/exercises/%/baseline.cu build/gpu/grader/exercises/%/baseline.o
@@ -57,6 +57,8 @@ build/host/bin/bench: build/host/bench/main.o $(CORE_OBJECTS)
 	@mkdir -p $(@D)
 	@$(CXX) $^ -o $@ -pthread
 
-BENCH_PARTS := build/host/bin/bench build/gpu/harness.ini build/gpu/doctor $(call stage_workers,gpu,$(BENCHED)) $(PEERS)
-bench: $(BENCH_PARTS) ## Time every stage beside NPP, cuFFT and a copy. Takes EXERCISE= and SIZE=
+bench-parts: build/host/bin/bench build/gpu/harness.ini build/gpu/doctor $(call stage_workers,gpu,$(BENCHED)) $(PEERS)
+	@:
+
+bench: bench-parts ## Time every stage beside NPP, cuFFT and a copy. Takes EXERCISE= and SIZE=
 	@build/host/bin/bench "$$EXERCISE" "$$SIZE"

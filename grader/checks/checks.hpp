@@ -17,6 +17,7 @@ struct Setting {
     std::string output_folder;
     std::string replay_arguments;  // what `make replay` needs besides exercise and case
 
+    const Card& gpu() const { return card ? *card : throw std::logic_error("speed needs a GPU"); }
     const Limits& call_limits() const { return card ? rubric.gpu_call : rubric.emulator_call; }
 };
 

@@ -53,7 +53,7 @@ std::string describe_profile(Session& session) {
     for (const std::string& line : describe_kernels(reply)) lines.push_back(line);
     add_transfer(Download);
 
-    const double floor_ms = session.setting.card.value().floor_ms(race.last_job);
+    const double floor_ms = session.setting.gpu().floor_ms(race.last_job);
     lines.push_back(
         format("Copying this data within the card takes %.3f ms. Your kernels take %.1f times that.",
                floor_ms, reply.kernel_ms() / floor_ms));

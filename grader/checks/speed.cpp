@@ -12,7 +12,7 @@ SpeedEvidence gather(const Session& session, const Race& race) {
     return {race.ratio(),
             race.spread(),
             race.median_of(&Race::Pair::student_ms),
-            session.setting.card.value().floor_ms(race.last_job),
+            session.setting.gpu().floor_ms(race.last_job),
             race.median_of(&Race::Pair::student_call_ms),
             race.median_of(&Race::Pair::baseline_call_ms)};
 }
@@ -85,7 +85,7 @@ Mark check_speed(Session& session, const Criterion& criterion) {
 
     const SpeedEvidence evidence = gather(session, race);
     Mark mark = judge_speed(evidence, criterion, rubric.call_factor, session.result.flags);
-    const double l2_bytes = session.setting.card.value().l2_bytes;
+    const double l2_bytes = session.setting.gpu().l2_bytes;
     if (criterion.serial_threshold == 0 &&
         static_cast<double>(race.last_job.input.bytes.size() + race.last_job.output.bytes()) < l2_bytes) {
         session.result.flags.push_back(

@@ -121,7 +121,7 @@ std::string Worker::explain(const Reply& reply, const std::string& function) con
                                 " Look for allocations in a loop.", " Remove the prints from your loops."};
         return function + " " + reply.ending->describe(limits_) + "." + advice[reply.ending->kind];
     }
-    const std::string message = excerpt(reply.message, 6);
+    std::string message = excerpt(reply.message, 6);
     switch (reply.summary.outcome) {
     case Outcome::Returned:
         return function + " changed the size of `dest`. It arrives at the right size; only fill it.";

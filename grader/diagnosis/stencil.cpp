@@ -64,9 +64,10 @@ Job Stencil::make_job(const Case& input) const {
     } else if (input.pattern == "photo") {
         constexpr int CUP_LEFT = 170, CUP_TOP = 60;
         const Image<uint8_t> photo = mirrored_sample(input.width, input.height, CUP_LEFT, CUP_TOP);
-        for (std::size_t i = 0; i < array.shape.samples(); ++i)
-            array.set(i, array.white() * static_cast<float>(photo.data()[i * photo.channels() / channels_]) /
-                             UINT8_MAX);
+        for (std::size_t i = 0; i < array.shape.samples(); ++i) {
+            const std::size_t from = i * photo.channels() / channels_;
+            array.set(i, array.white() * photo.data()[from] / UINT8_MAX);
+        }
     } else {
         fill_with_noise(array, Random(input.seed),
                         input.pattern == "faint"  ? 3

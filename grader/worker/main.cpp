@@ -62,8 +62,9 @@ bool was_uploaded(std::string_view row, SampleType type) {
     constexpr float ROUNDING = 1e-5f;
     const auto* values = reinterpret_cast<const float*>(row.data());
     const auto* first = reinterpret_cast<const float*>(uploaded.data());
-    const float* last = first + uploaded.size() / sizeof(float);
-    return std::search(first, last, values, values + row.size() / sizeof(float),
+    const std::size_t uploaded_count = uploaded.size() / sizeof(float), count = row.size() / sizeof(float);
+    const float* last = first + uploaded_count;
+    return std::search(first, last, values, values + count,
                        [](float a, float b) { return std::abs(a - b) <= ROUNDING; }) != last;
 }
 
@@ -138,7 +139,7 @@ void Call::send_output(const void* samples, std::size_t bytes) {
     if (request.options.audit && output != std::string_view(input.data(), input.size())) {
         summary.result_was_uploaded = every_row_was_uploaded(output, request.output);
     }
-    send_list(output.data(), request.options.want_output ? bytes : 0);
+    send_list(static_cast<const char*>(samples), request.options.want_output ? bytes : 0);
 }
 
 int main() {

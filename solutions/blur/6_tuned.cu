@@ -92,7 +92,7 @@ struct FitTo32 {
                          {1.03878376, 0.289967201, 7},    {2.67626599, 0.0539074393, 3}};
 };
 
-// The powers of each term, worked out by the compiler.
+// The powers of each term. The compiler works them out, and drops the products with a zero.
 template <int R, typename Fit>
 struct Powers {
     float along[Fit::COUNT][R + 1] = {};  // decay^i
@@ -128,8 +128,7 @@ struct FactoredWeights {
             sums[t] = folded[0];
 #pragma unroll
             for (int i = 1; i <= R; ++i) {
-                if (POWERS.along[t][i] != 0)
-                    sums[t] += POWERS.along[t][i] * folded[i];  // decided at compile time
+                if (POWERS.along[t][i] != 0) sums[t] += POWERS.along[t][i] * folded[i];
             }
         }
 #pragma unroll
@@ -191,7 +190,6 @@ __global__ void __launch_bounds__(WARP) blur_strips(const float* __restrict__ sr
         return __fdividef(
             1.0f, window_weight(min(column, image.width - 1), y, image.width, image.height, image.radius));
     };
-
     const auto masked = [&](int offset, float value) {
         return offset <= LEAST ? value : value * mask.at[offset];
     };
@@ -212,10 +210,10 @@ __global__ void __launch_bounds__(WARP) blur_strips(const float* __restrict__ sr
             fetch(y + AHEAD, ahead[step]);
             __syncwarp();  // each lane is about to read its neighbours' pixels
 
+            const auto* cells = reinterpret_cast<const Floats<PIXELS>*>(row);
             Floats<PIXELS> window[1 + 2 * HALO / PIXELS];
 #pragma unroll
-            for (int i = 0; i <= 2 * HALO / PIXELS; ++i)
-                window[i] = reinterpret_cast<const Floats<PIXELS>*>(row)[lane + i];
+            for (int i = 0; i <= 2 * HALO / PIXELS; ++i) window[i] = cells[lane + i];
             const auto pixel = [&](int dx) { return window[(HALO + dx) / PIXELS].at[(HALO + dx) % PIXELS]; };
 
             Floats<PIXELS> finished;
@@ -232,15 +230,13 @@ __global__ void __launch_bounds__(WARP) blur_strips(const float* __restrict__ sr
                 // Each sum moves down one place as it takes its share, so the shift costs nothing.
                 finished.at[p] = pending[p][0] + shares[R];
 #pragma unroll
-                for (int k = 1; k < 2 * R; ++k)
-                    pending[p][k - 1] = pending[p][k] + shares[k < R ? R - k : k - R];
+                for (int k = 1; k < 2 * R; ++k) pending[p][k - 1] = pending[p][k] + shares[abs(k - R)];
                 pending[p][2 * R - 1] = shares[R];
             }
 
             const int out = y - R;
             if (out < top || y >= end || x >= image.width) continue;
-            if (out == top || out <= R ||
-                y >= image.height) {  // elsewhere the row above had the same weights
+            if (out == top || out <= R || y >= image.height) {  // elsewhere as in the row above
 #pragma unroll
                 for (int p = 0; p < PIXELS; ++p) scale[p] = scale_at(x + p, out);
             }

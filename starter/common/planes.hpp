@@ -1,6 +1,7 @@
 // Between the images in files (1 to 4 channels of bytes) and the ones that the filters take.
 #pragma once
 
+#include <cmath>
 #include <type_traits>
 
 #include "image.hpp"
@@ -28,7 +29,7 @@ inline Image<uint8_t> with_channels(const Image<uint8_t>& image, int channels) {
 // round(255 v), and something visible for the values of a broken kernel, NaN included.
 inline uint8_t to_byte(float value) {
     if (!(value > 0)) return 0;
-    return value >= 1 ? UINT8_MAX : static_cast<uint8_t>(value * 255.0 + 0.5);
+    return value >= 1 ? UINT8_MAX : static_cast<uint8_t>(std::lround(value * 255.0));
 }
 
 // Calls filter(src, dest) on each colour plane in turn. Float planes hold 0..1. Alpha is kept as it is.

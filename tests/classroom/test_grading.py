@@ -46,13 +46,14 @@ class Grading(FolderTest):
             ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
         ):
             self.skipTest("needs bubblewrap")
+        annes = self.folder / "out $x/Ann/submission/warmup/cuda_warmup.cu"
         files = {
             "Ann_1_assignsubmission_file_/lab.zip": zip_of(
                 {"cuda_warmup.cu": RIGHT, "warmup.hpp": "#error", "Makefile": "all:;false"}
             ),
             f"{HOSTILE}_2_assignsubmission_file_/cuda_warmup.cu": PARTLY_RIGHT,
             f"{HOSTILE}_2_assignsubmission_file_/answers.md": b"<script>alert(1)</script>",
-            "Peek_3_assignsubmission_file_/cuda_warmup.cu": f'#include "{self.folder}/out $x/Ann/submission/warmup/cuda_warmup.cu"',
+            "Peek_3_assignsubmission_file_/cuda_warmup.cu": f'#include "{annes}"',
             "Slip_4_assignsubmission_file_/lab.zip": zip_of({"../x": ""}),
         }
         self.write({"in": zip_of(files)})
@@ -123,11 +124,8 @@ class Grading(FolderTest):
         self.assertEqual((self.out / "grades.csv").read_bytes(), b"mine")
 
     def test_canvas_and_d2l_import_files(self):
-        self.write(
-            {
-                "roster.csv": "\ufeffOrgDefinedId;Last Name;First Name\r\n#007;Novák;Jiří\r\n#8;Li;Bo\r\n#9;Li;Bo\r\n".encode()
-            }
-        )
+        roster = "\ufeffOrgDefinedId;Last Name;First Name\r\n#007;Novák;Jiří\r\n#8;Li;Bo\r\n#9;Li;Bo\r\n"
+        self.write({"roster.csv": roster.encode()})
         people = [("Jiří Novák", "d2l", 7.5), ("Bo Li", "d2l", 1), ("leeann", "canvas", 3), ("gone", "canvas", None)]
         rows = [Row(Student(name, platform, "42", name), "graded", total, "", []) for name, platform, total in people]
         notes = []

@@ -9,6 +9,10 @@ from .support import BACKEND, PARTLY_RIGHT, RIGHT, FolderTest, tar_of
 
 
 class Pack(FolderTest):
+    def setUp(self):
+        super().setUp()
+        os.environ.pop("DEPS", None)  # the pack brings its own headers
+
     def make_in_copy(self, *words, code=0):
         """The instructor's own build/cuda-lab.tar.gz is left alone."""
         lab = self.folder / "lab"

@@ -24,14 +24,14 @@ struct Evidence {
     }
 
     template <typename Change>
-    Array render_with(Change change) const {
+    Array render_with(const Change& change) const {
         Scene changed = scene;
         change(changed);
         return render(changed);
     }
 
     template <typename Change>
-    bool is_explained_by(Change change) const {
+    bool is_explained_by(const Change& change) const {
         return output_is(render_with(change));
     }
 
