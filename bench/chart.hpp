@@ -26,8 +26,9 @@ inline std::string draw_chart(const std::string& card, const std::vector<BenchRo
     std::vector<std::pair<double, double>> taken[2];  // the spans that labels already cover, below and above
     int y = TOP - LINE / 2;
     for (const BenchRow& row : rows) {
-        if (row.side != rows[0].side || is_listed({"timed", "overlapped"}, row.name) || is_variant(row))
+        if (row.side != rows[0].side || is_listed({"timed", "overlapped"}, row.name) || is_variant(row)) {
             continue;  // those repeat a kernel
+        }
         if (const std::string name = format("%s, r = %d", row.exercise.c_str(), row.radius);
             name != workload) {
             workload = name;

@@ -38,9 +38,10 @@ Array sobel_gx_alone(const Array& input) {
         for (int x = 2; x < input.shape.width - 2; ++x) {
             for (int c = 0; c < input.shape.channels; ++c) {
                 float gx = 0;
-                for (int tap = 0; tap < 25; ++tap)
+                for (int tap = 0; tap < 25; ++tap) {
                     gx += DERIVATIVE[tap % 5] * SMOOTHING[tap / 5] *
                           input[input.index(x + tap % 5 - 2, y + tap / 5 - 2, c)];
+                }
                 output.set(output.index(x, y, c), std::clamp(gx / 8, 0.0f, 255.0f));
             }
         }
@@ -62,8 +63,9 @@ std::vector<Patch> reference_patches(const Exercise& exercise, const Job& job, b
     std::vector<Patch> patches = {
         {margin, margin, {}}, {last_left, margin, {}}, {margin, last_top, {}}, {last_left, last_top, {}}};
     Random random(1);
-    for (int i = 0; i < RANDOM_PATCHES; ++i)
+    for (int i = 0; i < RANDOM_PATCHES; ++i) {
         patches.push_back({random.between(margin, last_left), random.between(margin, last_top), {}});
+    }
     for (Patch& patch : patches) {
         const int left = std::max(patch.left - radius, 0), top = std::max(patch.top - radius, 0);
         const Array part = cut_out(job.input, left, top, std::min(patch.left + PATCH + radius, width) - left,
@@ -89,10 +91,12 @@ class Bench {
 public:
     Bench(const Harness& harness, const ExerciseRubric& rubric)
         : rubric_(rubric), exercise_(*rubric.exercise) {
-        for (const std::string& stage : stages_of(exercise_))
+        for (const std::string& stage : stages_of(exercise_)) {
             workers_.emplace_back(technique(stage), stage_worker(harness, exercise_, stage));
-        for (const std::string& peer : cuda_files_in("bench/" + exercise_.facts.name))
+        }
+        for (const std::string& peer : cuda_files_in("bench/" + exercise_.facts.name)) {
             workers_.emplace_back(peer, stage_worker(harness, exercise_, "peer-" + peer));
+        }
     }
 
     void measure(int side, int radius, std::vector<BenchRow>& rows) {
@@ -117,8 +121,9 @@ public:
                         std::max(row.error, largest_error(patch.expected, cut_out(checked.output, patch.left,
                                                                                   patch.top, PATCH, PATCH)));
                 }
-                if (!is_library(name) && !first_output.bytes.empty())
+                if (!is_library(name) && !first_output.bytes.empty()) {
                     row.error = std::max(row.error, largest_error(first_output, checked.output));
+                }
             }
             const double rounding =
                 is_library(name) && !job.input.is_float() ? 1 : 0;  // NPP may round where we truncate
@@ -181,14 +186,17 @@ bool run(const Lines& chosen, const Lines& size_words) {
     std::vector<int> sides;
     for (const std::string& word : size_words.empty() ? Lines{"8192", "8191"} : size_words) {
         const double side = parse_number(word).value_or(0);
-        if (side < SMALLEST_SIDE || side > LARGEST_SIDE)
+        if (side < SMALLEST_SIDE || side > LARGEST_SIDE) {
             throw std::invalid_argument("SIZE takes sides from 128 to 16384, such as SIZE=4096, not '" +
                                         word + "'");
+        }
         sides.push_back(static_cast<int>(side));
     }
     for (const std::string& name : chosen) {
-        if (std::none_of(RADII.begin(), RADII.end(), [&](const auto& entry) { return entry.first == name; }))
+        if (std::none_of(RADII.begin(), RADII.end(),
+                         [&](const auto& entry) { return entry.first == name; })) {
             throw std::invalid_argument("there is no benchmark for '" + name + "'");
+        }
     }
     const Harness harness("build/gpu");
     const Rubric rubric = read_rubric("grader/rubric.ini");

@@ -57,8 +57,9 @@ void check_race(Region& region, std::size_t offset, std::size_t bytes, bool is_w
 // A kernel's memcpy passes no check, so a byte counts as unwritten only while it still holds the poison.
 bool is_unwritten(const Region& region, std::size_t offset, std::size_t bytes) {
     for (std::size_t byte = offset; byte < offset + bytes; ++byte) {
-        if (region.written[byte] || static_cast<unsigned char>(region.begin[byte]) != DEVICE_POISON)
+        if (region.written[byte] || static_cast<unsigned char>(region.begin[byte]) != DEVICE_POISON) {
             return false;
+        }
     }
     return true;
 }
@@ -86,8 +87,9 @@ bool check_access(const char* address, std::size_t bytes, bool is_write, void* p
     if (address >= &__executable_start && address < &_end) return true;
     if (running.fiber->stack_holds(address)) return true;
     if (static_cast<std::size_t>(address - reinterpret_cast<const char*>(running.kernel)) <
-        running.kernel->bytes)
+        running.kernel->bytes) {
         return false;
+    }
 
     const OutsideKernel outside;
     static Region* recent = nullptr;

@@ -30,16 +30,18 @@ std::size_t end_of_token(std::string_view source, std::size_t at) {
     std::size_t end = at + 1;
     if (is_word_letter(first)) {
         const bool is_number = std::isdigit(static_cast<unsigned char>(first)) != 0;
-        while (end < source.size() && (is_word_letter(source[end]) || (is_number && source[end] == '\'')))
+        while (end < source.size() && (is_word_letter(source[end]) || (is_number && source[end] == '\''))) {
             ++end;
+        }
         if (source.substr(end - 1, 2) != "R\"") return end;
         const std::string closing =
             ")" + std::string(source.substr(end + 1, source.find('(', end) - end - 1)) + '"';
         return std::min(source.find(closing, end), source.size() - closing.size()) + closing.size();
     }
     if (first == '"' || first == '\'') {
-        while (end < source.size() && source[end] != first && source[end] != '\n')
+        while (end < source.size() && source[end] != first && source[end] != '\n') {
             end += source[end] == '\\' ? 2 : 1;
+        }
         return std::min(end + 1, source.size());
     }
     return source.substr(at, 2) == "::" || source.substr(at, 2) == "->" ? at + 2 : end;
@@ -52,8 +54,9 @@ Tokens split(std::string_view source) {
         if (source[at] == '#' && (at == 0 || source[at - 1] == '\n')) {
             end = std::min(source.find('\n', at), source.size());
             const std::string_view line = source.substr(at, end - at);
-            if (line.substr(0, 2) == "# ")
+            if (line.substr(0, 2) == "# ") {
                 in_system_header = line.find(" 3", line.rfind('"')) != std::string_view::npos;
+            }
             tokens.back().gap += line;
         } else if (std::isspace(static_cast<unsigned char>(source[at])) != 0) {
             end = at + 1;
@@ -125,8 +128,9 @@ void rewrite_launch(Tokens& tokens, std::size_t open) {
 
 void rewrite_global(Tokens& tokens, std::size_t at) {
     tokens[at].text.clear();
-    while (tokens.at(at).text != "{" && tokens[at].text != ";")
+    while (tokens.at(at).text != "{" && tokens[at].text != ";") {
         at = (nesting(tokens[at]) > 0 ? partner(tokens, at, 1) : at) + 1;
+    }
     if (tokens[at].text == "{") tokens.at(at + 1).gap.insert(0, " ::emu::enter_kernel(__func__); ");
 }
 
@@ -134,8 +138,9 @@ void rewrite_global(Tokens& tokens, std::size_t at) {
 void rewrite_shared(Tokens& tokens, std::size_t keyword) {
     std::size_t first = keyword;
     while (tokens.at(first - 1).text != ";" && tokens[first - 1].text != ":" &&
-           tokens[first - 1].text != "{" && tokens[first - 1].text != "}")
+           tokens[first - 1].text != "{" && tokens[first - 1].text != "}") {
         --first;
+    }
 
     bool dynamic = false;
     std::vector<std::size_t> names(1);
@@ -166,9 +171,10 @@ void rewrite_shared(Tokens& tokens, std::size_t keyword) {
                                        ? "::emu::dynamic_shared_memory()"
                                        : "::emu::new_shared_variable(sizeof(" + type + "), \"" + name + "\")";
         std::string& after = tokens.at(at + 1).gap;
-        if (!dynamic)
+        if (!dynamic) {
             after.insert(0, " [[maybe_unused]] const bool " + type + "_used = ::emu::use_shared_variable(&" +
                                 name + ");");
+        }
         after.insert(0, " [[maybe_unused]] static " + type + "& " + name + " = *static_cast<" + type + "*>(" +
                             memory + ");");
     }

@@ -44,8 +44,9 @@ std::optional<Mark> settled_mark(ExerciseResult& result, const Criterion& criter
     }
     for (const std::string& name : criterion.needs) {
         const Status status = mark_of(result, name)->status;
-        if (status != Status::Passed)
+        if (status != Status::Passed) {
             return Mark{status, status == Status::NotRun ? "speed needs a GPU" : "needs " + name + " first"};
+        }
     }
     return std::nullopt;
 }
@@ -62,8 +63,9 @@ std::pair<std::string, std::string> read_student_file(const Submission& submissi
 // Student's text may mention the temporary folder, which means nothing to them and differs each run.
 void forget_folder(ExerciseResult& result, const ScratchFolder& scratch) {
     for (auto& [criterion, mark] : result.marks) {
-        for (std::string* text : {&mark.summary, &mark.details})
+        for (std::string* text : {&mark.summary, &mark.details}) {
             *text = replace_all(*text, scratch.path() + "/", "");
+        }
     }
 }
 
@@ -103,8 +105,9 @@ void run_checks(const Setting& setting, const Submission& submission,
         if (settled && settled->status != mark.status) mark = *settled;
         for (const std::string& name : criterion->implied_by) {
             const Mark* other = mark_of(result, name);
-            if (mark.status == Status::Failed && other != nullptr && other->status == Status::NotRun)
+            if (mark.status == Status::Failed && other != nullptr && other->status == Status::NotRun) {
                 mark.summary += " (on a GPU, passing " + name + " earns this too)";
+            }
         }
     }
     const bool has_speed = std::any_of(criteria.begin(), criteria.end(), [](const Criterion* criterion) {
@@ -153,8 +156,9 @@ std::vector<const ExerciseRubric*> Submission::exercises_in(const Rubric& rubric
         if (!is_folder && fs::path(path_).filename() == exercise.exercise->file()) return {&exercise};
         if (is_folder || contains(text, "void " + exercise.exercise->function())) found.push_back(&exercise);
     }
-    if (!is_folder && found.size() != 1)
+    if (!is_folder && found.size() != 1) {
         throw std::invalid_argument("cannot tell which exercise " + path_ + " is for. Add EXERCISE=name.");
+    }
     return found;
 }
 
@@ -181,8 +185,9 @@ ExerciseResult grade_exercise(const Setting& setting, const ExerciseRubric& rubr
     } catch (const std::runtime_error& fault) {  // ours or the system's; the student's stay in the worker
         result.fault = fault.what();
         result.marks.clear();
-        for (const Criterion* criterion : criteria)
+        for (const Criterion* criterion : criteria) {
             result.marks.emplace_back(criterion, Mark{Status::NotGraded, result.fault});
+        }
     }
     return result;
 }

@@ -35,8 +35,9 @@ struct Options {
 // An empty value means the default, so that the Makefile can pass its variables as they are.
 Options read_options(int argc, char** argv) {
     std::vector<option> known = {{"sandbox", no_argument, nullptr, 0}};
-    for (const char* name : {"submission", "exercise", "only", "case", "seed", "rubric", "out", "hide"})
+    for (const char* name : {"submission", "exercise", "only", "case", "seed", "rubric", "out", "hide"}) {
         known.push_back({name, required_argument, nullptr, 0});
+    }
     known.push_back({});
     Options options;
     for (int index = 0, status = 0; (status = getopt_long(argc, argv, "", known.data(), &index)) != -1;) {
@@ -73,9 +74,10 @@ std::vector<const ExerciseRubric*> choose_exercises(const Options& options, cons
         for (const Criterion& criterion : exercise->criteria) criteria.push_back(criterion.name);
     }
     for (const std::string& name : split(options["only"], " ,")) {
-        if (!is_listed(criteria, name))
+        if (!is_listed(criteria, name)) {
             throw std::invalid_argument("there is no criterion '" + name +
                                         "'. Choose from: " + join(criteria, ", "));
+        }
     }
     return chosen;
 }
@@ -85,9 +87,10 @@ std::optional<Case> choose_replay(const Options& options, const std::vector<cons
     Case input = Case::parse(options["case"]);
     if (chosen.size() != 1) throw std::invalid_argument("a case belongs to one exercise. Add EXERCISE=name.");
     const Lines& patterns = chosen[0]->exercise->facts.patterns;
-    if (!is_listed(patterns, input.pattern))
+    if (!is_listed(patterns, input.pattern)) {
         throw std::invalid_argument("there is no pattern '" + input.pattern +
                                     "'. Choose from: " + join(patterns, ", "));
+    }
     return input;
 }
 
@@ -135,8 +138,9 @@ void run_doctest(const Plan& grading_plan, const std::string& output_folder) {
 // The last results stay, beside the new ones.
 void write_results(const Grading& grading, const std::string& folder) {
     const std::string path = folder + "/results.json";
-    if (fs::exists(path) && contains(read_file(path), "\"graded\": true"))
+    if (fs::exists(path) && contains(read_file(path), "\"graded\": true")) {
         write_file(folder + "/previous-results.json", read_file(path));
+    }
     write_file(path, results_json(grading));
 }
 
@@ -152,8 +156,9 @@ int grade(const Options& options) {
     Grading grading;
     grading.seed = choose_seed(options["seed"]);
     std::string replay_arguments = harness.on_gpu() ? "" : " BACKEND=cpu";
-    if (options["submission"] != "starter" && options.hidden.empty())
+    if (options["submission"] != "starter" && options.hidden.empty()) {
         replay_arguments += " SUBMISSION=" + shell_quote(options["submission"]);
+    }
     Setting setting{rubric, harness, std::nullopt, grading.seed, options["out"], replay_arguments};
     try {
         setting.card = inspect_machine(options, harness, rubric, grading);

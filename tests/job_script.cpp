@@ -31,8 +31,9 @@ TEST_CASE("job script: every spelling is accepted") {
           "make && /usr/bin/srun ./cuda-average-filter"}},
     };
     for (const auto& [usual, others] : spellings) {
-        for (const std::string& other : others)
+        for (const std::string& other : others) {
             CHECK_MESSAGE(mark_with(usual, other).status == Status::Passed, other);
+        }
     }
 }
 

@@ -39,10 +39,12 @@ TEST_CASE("programs: the serial code agrees with SciPy") {
             is_close(read_image(folder / "out.png"), read_image(stem + "." + result + ".png"), levels),
             command);
     };
-    for (const std::string radius : {"1", "5", "32"})
+    for (const std::string radius : {"1", "5", "32"}) {
         check("cuda-blur-stencil serial " + radius, "grey", "blur" + radius, 1);
-    for (const std::string radius : {"1", "3", "32"})
+    }
+    for (const std::string radius : {"1", "3", "32"}) {
         check("cuda-average-filter serial " + radius, "grey", "average" + radius, 0);
+    }
     check("cuda-sobel serial", "rgb", "sobel", 0);
     check("cuda-sobel cuda", "rgb", "sobel", 2);
 }

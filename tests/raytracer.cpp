@@ -29,8 +29,9 @@ TEST_CASE("ray tracer: a sphere's outline is the circle of its tangent cone") {
         std::string(CAMERA) + "image 300 200\nambient 1 1 1\nmaterial m diffuse 1 1 1\nsphere m 0 0 0 3");
     int mismatches = 0;
     for (int y = 0; y < 200; ++y) {
-        for (int x = 0; x < 300; ++x)
+        for (int x = 0; x < 300; ++x) {
             mismatches += (picture(x, y) == 255) != (std::hypot(x + 0.5 - 150, y + 0.5 - 100) < 75);
+        }
     }
     CHECK(mismatches == 0);
 }
@@ -136,9 +137,10 @@ TEST_CASE("ray tracer: the tree finds what the plain search finds") {
     Examiner examiner(raytracer, stage_worker(Harness(backend_folder()), *raytracer.exercise, "4_tuned"),
                       on_gpu(), 5);
     Random random(5);
-    for (int i = 0; i < 10; ++i)
+    for (int i = 0; i < 10; ++i) {
         CHECK(
             examiner.passes({i % 2 == 0 ? "many" : "bounces", random.between(1, 60), random.between(1, 40)}));
+    }
     CHECK(examiner.passes({"crowd", 40, 30}));
     CHECK(examiner.passes({"sunflower", 40, 30}));
 

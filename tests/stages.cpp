@@ -41,8 +41,9 @@ void check_marks(const std::string& name) {
         Lines graded, deserved;
         for (const Criterion& criterion : rubric.of(name).criteria) {
             if (criterion.check == "speed" || criterion.check == "job-script" ||
-                (criterion.check == "square-blocks" && reached.size() > 1))
+                (criterion.check == "square-blocks" && reached.size() > 1)) {
                 continue;
+            }
             graded.push_back(criterion.name);
             if (is_listed(reached, criterion.stage)) deserved.push_back(criterion.name);
         }

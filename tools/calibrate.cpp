@@ -29,9 +29,10 @@ std::vector<StageRatio> race_stages(const Harness& harness, const Rubric& rubric
 void calibrate(const Harness& harness, const std::string& rubric_path) {
     const Rubric rubric = read_rubric(rubric_path);
     const Card card = probe_card(harness.probe());
-    if (others_hold(card) && others_keep_busy(card))
+    if (others_hold(card) && others_keep_busy(card)) {
         throw MachineFault("Other processes keep the GPU busy. Calibrate on one of your own:\n    " +
                            harness.srun() + " make calibrate");
+    }
 
     std::string text = "# Thresholds for " + card.name +
                        ", written by `make calibrate`.\n# A line holds while the rubric has the workload, "
@@ -46,8 +47,9 @@ void calibrate(const Harness& harness, const std::string& rubric_path) {
             if (ratios.empty()) ratios = race_stages(harness, rubric, exercise, criterion);
             const Threshold threshold = choose_threshold(ratios, criterion);
             std::string entry = "\n#";
-            for (const StageRatio& stage : ratios)
+            for (const StageRatio& stage : ratios) {
                 entry += stage.ratio > 0 ? format(" %s %.3gx", stage.name.c_str(), stage.ratio) : "";
+            }
             entry += (threshold.remark.empty() ? "" : "\n# " + threshold.remark) +
                      format("\n%s = %.4g\n", calibration_key(criterion).c_str(), threshold.value);
             std::fputs(entry.c_str(), stdout);

@@ -76,13 +76,15 @@ void launch_probe() {
     CUCH(cudaGetLastError());
     int answer = 0;
     device_answer.download(&answer);
-    if (answer != QUESTION + 1)
+    if (answer != QUESTION + 1) {
         throw std::runtime_error("The probe kernel gave a wrong answer. Tell the cluster's administrators.");
+    }
 
     size_t free_bytes = 0, total_bytes = 0;
     CUCH(cudaMemGetInfo(&free_bytes, &total_bytes));
-    if (free_bytes < LEAST_FREE_BYTES)
+    if (free_bytes < LEAST_FREE_BYTES) {
         throw CudaError(cudaErrorDevicesUnavailable, "less than 1 GB of the card's memory is free");
+    }
 }
 
 void print_cpu_ceilings(std::vector<char>& memory) {

@@ -41,8 +41,9 @@ void show_version(Show& show, const std::string& stage, const std::string& name)
     const Exercise& exercise = *show.rubric.exercise;
     const std::string picture = show.folder + "/" + name + ".png";
     std::filesystem::remove(picture);
-    if (!std::filesystem::exists(show.harness.worker(exercise, stage)))
+    if (!std::filesystem::exists(show.harness.worker(exercise, stage))) {
         return print_row(show, name, 0, 0, "does not compile: see above");
+    }
 
     Worker worker = stage_worker(show.harness, exercise, stage);
     double kernel_ms = 0, call_ms = 0;
@@ -91,8 +92,9 @@ void show_version(Show& show, const std::string& stage, const std::string& name)
     const char* verdict = stages_add_features && stage != "yours" ? "lacks later features: %zu samples differ"
                                                                   : "WRONG in %zu samples";
     print_row(show, name, kernel_ms, call_ms, wrong == 0 ? "right" : format(verdict, wrong));
-    if (wrong > 0 && stage == "yours")
+    if (wrong > 0 && stage == "yours") {
         show.notes.push_back("To find out why yours is wrong: make grade EXERCISE=" + exercise.facts.name);
+    }
 }
 
 void run(const Lines& arguments) {
@@ -100,8 +102,9 @@ void run(const Lines& arguments) {
     const Rubric rubric = read_rubric("grader/rubric.ini");
     const Exercise& exercise = find_exercise(arguments.at(1));
     const Exercise::Facts& facts = exercise.facts;
-    if (facts.radius_name.empty() && !arguments.at(3).empty())
+    if (facts.radius_name.empty() && !arguments.at(3).empty()) {
         throw UsageError(facts.name + " takes no radius");
+    }
     Show show{harness, rubric.of(facts.name), arguments.at(2).empty() ? facts.sample : arguments[2],
               arguments.at(3).empty() ? facts.sample_radius : parse_radius(arguments[3]),
               "build/pictures/" + facts.name};

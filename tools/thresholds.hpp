@@ -24,18 +24,21 @@ inline Threshold choose_threshold(const std::vector<StageRatio>& stages, const C
     const auto by_ratio = [](const StageRatio& a, const StageRatio& b) { return a.ratio < b.ratio; };
     const auto first = std::find_if(stages.begin(), stages.end(),
                                     [&](const StageRatio& stage) { return stage.name == criterion.stage; });
-    if (first == stages.end())
+    if (first == stages.end()) {
         throw std::invalid_argument(criterion.id + " names the stage '" + criterion.stage +
                                     "', which solutions/ lacks");
+    }
     const StageRatio& above = *std::min_element(first, stages.end(), by_ratio);
-    if (above.ratio == 0)
+    if (above.ratio == 0) {
         throw std::runtime_error("the stage " + above.name + " fails on the workload of " + criterion.id);
+    }
 
     // A first level is the task's own figure, and only comes down when this card needs that.
     if (first == stages.begin()) return {std::min(criterion.threshold, FIRST_LEVEL_SHARE * above.ratio), ""};
     const StageRatio& below = *std::max_element(stages.begin(), first, by_ratio);
-    if (above.ratio >= below.ratio * MARGIN * MARGIN)
+    if (above.ratio >= below.ratio * MARGIN * MARGIN) {
         return {std::sqrt(above.ratio * std::max(below.ratio, 1.0 / MARGIN)), ""};
+    }
 
     // Marks must not hang on noise, so the threshold goes safely under both.
     return {std::min(above.ratio, below.ratio) / MARGIN, "CANNOT TELL " + above.name + " from " + below.name +

@@ -52,9 +52,10 @@ struct Convolution {
         Image<float> mask(width, height);
         const std::vector<float> weights = normalised_weights(radius);
         const int window = 2 * radius + 1;
-        for (int i = 0; i < window * window; ++i)
+        for (int i = 0; i < window * window; ++i) {
             mask((i % window - radius + width) % width, (i / window - radius + height) % height) +=
                 weights[i];
+        }
         input.upload(mask.data());
         check(cufftExecR2C(forward, input.data(), spectrum.data()));
         keep_real_part<<<blocks, THREADS>>>(spectrum.data(), gains.data(), count, 1.0f / mask.size());

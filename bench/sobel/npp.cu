@@ -5,8 +5,9 @@
 void cuda_sobel(const Image<uint8_t>& src, Image<uint8_t>& dest) {
     std::vector<int> weights;
     for (const int smoothing : {1, 4, 6, 4, 1}) {
-        for (const int derivative : {1, 2, 0, -2, -1})
+        for (const int derivative : {1, 2, 0, -2, -1}) {
             weights.push_back(smoothing * derivative);  // NPP mirrors its mask
+        }
     }
     DeviceBuffer<int> mask(weights.size());
     mask.upload(weights.data());

@@ -64,8 +64,9 @@ cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, 
             std::memmove(target.row_to_write(row, row_bytes), source.first + row * source.pitch, row_bytes);
         }
     });
-    if (target.region == nullptr || source.region == nullptr)
+    if (target.region == nullptr || source.region == nullptr) {
         emu::finish_queue();  // only pinned memory can wait
+    }
     return cudaSuccess;
 }
 
@@ -88,11 +89,13 @@ cudaError_t cudaMemset2DAsync(void* to, std::size_t pitch, int value, std::size_
     if (!emu::is_valid(stream)) return emu::fail(cudaErrorInvalidResourceHandle);
     if (row_bytes == 0 || rows == 0) return cudaSuccess;
     const emu::Rows target(to, pitch);
-    if (target.region == nullptr || row_bytes > pitch || !target.fits(row_bytes, rows))
+    if (target.region == nullptr || row_bytes > pitch || !target.fits(row_bytes, rows)) {
         return emu::fail(cudaErrorInvalidValue);
+    }
     emu::enqueue({emu::Operation::Fill, row_bytes * rows}, [=](emu::Operation&) {
-        for (std::size_t row = 0; row < rows; ++row)
+        for (std::size_t row = 0; row < rows; ++row) {
             std::memset(target.row_to_write(row, row_bytes), value, row_bytes);
+        }
     });
     if (!target.is(emu::Space::Device)) emu::finish_queue();
     return cudaSuccess;

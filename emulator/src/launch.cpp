@@ -98,8 +98,9 @@ void set_thread_order(ThreadOrder order) {
 }
 
 void enter_kernel(const char* name) {
-    if (!kernel_is_running())
+    if (!kernel_is_running()) {
         die_of_fault(std::string("kernel ") + name + " was called without <<<grid, block>>>.");
+    }
     running.kernel_name = name;
 }
 
@@ -130,8 +131,9 @@ bool use_shared_variable(const volatile void* address) {
 
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaSuccess;
-    if (static_cast<std::size_t>(value) > emu::CARD.sharedMemPerBlockOptin)
+    if (static_cast<std::size_t>(value) > emu::CARD.sharedMemPerBlockOptin) {
         return emu::fail(cudaErrorInvalidValue);
+    }
     auto& limits = emu::raised_limits();
     limits[kernel] = value;
     limits[nullptr] = std::max(limits[nullptr], limits[kernel]);

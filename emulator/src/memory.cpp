@@ -41,8 +41,9 @@ void forget(const Region& region) {
 struct sigaction earlier_segv_action;
 
 void on_segv(int /*signal*/, siginfo_t* info, void* /*context*/) {
-    if (kernel_is_running() || find_region(info->si_addr) != nullptr)
+    if (kernel_is_running() || find_region(info->si_addr) != nullptr) {
         die_of_fault(describe_bad_address(info->si_addr));
+    }
     sigaction(SIGSEGV, &earlier_segv_action,
               nullptr);  // an ordinary crash: it recurs, and is handled as usual
 }
@@ -102,8 +103,9 @@ cudaError_t release(Region* region) {
 }  // namespace
 
 void Region::mark_written(const void* address, std::size_t size) {
-    if (space == Space::Device)
+    if (space == Space::Device) {
         std::fill_n(written.begin() + (static_cast<const char*>(address) - begin), size, true);
+    }
 }
 
 Region* map_region(Space space, std::size_t bytes) {
@@ -138,8 +140,9 @@ std::string describe_bad_address(const void* address) {
                "out of bounds. Kernels need memory from cudaMalloc.";
     }
     if (region->space == Space::Freed) return who + " touched memory that was already freed.";
-    if (!kernel_is_running())
+    if (!kernel_is_running()) {
         return "host code touched device memory. Only kernels can; use cudaMemcpy to reach it.";
+    }
     const std::ptrdiff_t offset = static_cast<const char*>(address) - region->begin;
     return who + " went out of bounds, at byte " + std::to_string(offset) + " of the " +
            std::to_string(region->bytes) + " bytes of " +

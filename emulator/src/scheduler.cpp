@@ -54,8 +54,9 @@ void fiber_body() {
 
 void give_turn(int index) {
     Thread& thread = threads[index];
-    if (thread.fiber == nullptr)
+    if (thread.fiber == nullptr) {
         thread.fiber = idle_count > 0 ? idle_fibers[--idle_count] : new Fiber(fiber_body);
+    }
     threadIdx = unflatten(index, blockDim);
     running.thread = index;
     running.fiber = thread.fiber;
@@ -169,8 +170,9 @@ std::uint64_t shuffle_bits(unsigned mask, std::uint64_t bits, int width, char mo
 unsigned ballot(unsigned mask, bool vote) {
     const WarpMeeting meeting = meet_warp(mask, vote ? 1 : 0);
     unsigned result = 0;
-    for (int lane = 0; lane < warpSize; ++lane)
+    for (int lane = 0; lane < warpSize; ++lane) {
         result |= static_cast<unsigned>(meeting.values[lane] & 1) << lane;
+    }
     return result & meeting.lanes;
 }
 

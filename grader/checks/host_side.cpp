@@ -79,7 +79,8 @@ Mark check_checked_calls(Session& session, const Criterion& /*criterion*/) {
         reply.returned() && reply.output.bytes != std::vector<unsigned char>(job.output.bytes(), HOST_POISON);
     const bool uploaded = reply.summary.calls[Upload] > 0 ||
                           reply.summary.calls[Download] == 0;  // managed memory needs neither
-    if (failures == 0 || !delivered || !uploaded)
+    if (failures == 0 || !delivered || !uploaded) {
         return Mark::failed("the input must go up, and a result must come back into `dest`");
+    }
     return Mark::passed(format("each of %d allocations and copies throws when it fails", failures));
 }

@@ -18,10 +18,12 @@ bool loads_cuda(const Lines& command) {
 
 Mark check_job_script(const std::string& text, const Criterion& criterion) {
     const BatchScript script = read_batch_script(text);
-    if (!script.refusal.empty())
+    if (!script.refusal.empty()) {
         return Mark::failed("sbatch would refuse " + criterion.file, {{"script refused", script.refusal}});
-    if (script.commands.empty() && !script.minutes && !script.memory_mb && !script.gpus)
+    }
+    if (script.commands.empty() && !script.minutes && !script.memory_mb && !script.gpus) {
         return Mark::failed(criterion.file + " is not written yet");
+    }
 
     Hints hints;
     const auto require = [&](const std::optional<double>& asked, double wanted, const char* unit,
@@ -44,11 +46,13 @@ Mark check_job_script(const std::string& text, const Criterion& criterion) {
     const auto start = std::find_if(commands.begin(), commands.end(), [&](const Lines& command) {
         return contains("/" + command[0] + " ", "/srun ") && contains(join(command, " "), criterion.program);
     });
-    if (start == commands.end())
+    if (start == commands.end()) {
         hints.push_back({"no srun", "No command starts " + criterion.program + " through srun."});
-    if (std::none_of(commands.begin(), start, loads_cuda))
+    }
+    if (std::none_of(commands.begin(), start, loads_cuda)) {
         hints.push_back(
             {"no module", "Load the CUDA module, with `module load`, before the program starts."});
+    }
     if (!hints.empty()) return Mark::failed(criterion.file + " does not yet do what the task asks", hints);
     return Mark::passed("asks for the right resources, loads CUDA and uses srun");
 }

@@ -20,8 +20,9 @@ ToolRun run_tool(const Session& session, const std::string& tool, const std::vec
                       "device",
                       "--report-api-errors",
                       "no"};
-    if (tool == "memcheck")
+    if (tool == "memcheck") {
         launcher.insert(launcher.end(), {"--padding", "4096"});  // or an overrun may land in the next block
+    }
     Worker worker = session.start_worker(launcher);
     CallOptions options;
     options.trace = false;   // CUPTI cannot start under the sanitizer
@@ -63,8 +64,9 @@ std::string check_on_gpu(Session& session, const std::vector<Case>& cases) {
         const ToolRun run = future.get();
         Lines ignored;
         const bool memory_is_sound = faults.empty();
-        if (tool == "racecheck" || memory_is_sound)
+        if (tool == "racecheck" || memory_is_sound) {
             collect_faults(run.printed, faults, ignored);  // one bad index trips several tools
+        }
         if (run.obstacle.empty()) {
             finished.push_back(tool);
         } else if (faults.empty()) {

@@ -45,9 +45,10 @@ std::string describe_profile(Session& session) {
     const auto add_transfer = [&](Step step) {
         const double ms = reply.busy_ms({step});
         const double megabytes = static_cast<double>(reply.bytes_moved(step)) * 1e-6;
-        if (ms > 0)
+        if (ms > 0) {
             lines.push_back(format("  %-11s %9.3f ms  %.1f MB at %.1f GB/s", STEP_NAMES[step], ms, megabytes,
                                    megabytes / ms));
+        }
     };
     for (const Step step : {Upload, Fill, DeviceCopy}) add_transfer(step);
     for (const std::string& line : describe_kernels(reply)) lines.push_back(line);

@@ -92,8 +92,9 @@ std::string show_failure(Session& session, const std::string& name, const Trial&
 
 std::string what_was_seen(const Session& session, const Trial& failure) {
     const Reply& reply = failure.reply;
-    if (reply.ending && !reply.hit_a_limit() && !session.examiner.memory_faults.empty())
+    if (reply.ending && !reply.hit_a_limit() && !session.examiner.memory_faults.empty()) {
         return "stopped by a memory error";
+    }
     if (!reply.returned()) return session.examiner.worker.explain(reply, session.exercise.function());
     if (reply.summary.input_changed != 0) return "the input was changed";
     return format("%zu of %zu samples are wrong", failure.difference.count, failure.expected.shape.samples());
@@ -118,8 +119,9 @@ Mark explain_failure(Session& session, const std::string& name, Trial failure, c
 
     Mark mark = Mark::failed(
         session.exercise.describe(failure.input) + ": " + what_was_seen(session, failure), hints);
-    if (hints.empty() && failure.reply.returned())
+    if (hints.empty() && failure.reply.returned()) {
         mark.details = "The errors fit no pattern that the grader knows.\n";
+    }
     mark.details += show_failure(session, name, failure);
     return mark;
 }
@@ -145,17 +147,19 @@ std::optional<Mark> check_provenance(Session& session, const std::string& name,
     std::optional<Mark> verdict;
     for (const Case& input : cases) {
         const Trial audited = examiner.run(examiner.fresh(input), audit);
-        if (!audited.passed())
+        if (!audited.passed()) {
             return explain_failure(session, name, audited, {},
                                    false);  // these sizes come for the second time
+        }
         if (audited.reply.summary.result_was_uploaded != 0 && needs_a_kernel(session, audited)) {
             return not_from_gpu("The host uploaded the finished result.");
         }
     }
     for (const Case& input : cases) {
         const Trial trial = examiner.run(examiner.fresh(input), suppress);
-        if (trial.passed() && needs_a_kernel(session, trial))
+        if (trial.passed() && needs_a_kernel(session, trial)) {
             verdict = not_from_gpu("With all launches dropped, the result was still right.");
+        }
         if (!trial.reply.returned()) break;
     }
     examiner.worker.reset();  // tables that a kernel should have filled may now be cached empty
@@ -182,11 +186,12 @@ std::optional<Mark> check_timed_size(Session& session) {
     constexpr std::size_t TRIES = 3;  // a loaded machine may stall one call, but not all
     for (std::size_t tries = 1; tries <= TRIES; ++tries) {
         race.run_until(tries);
-        if (race.result_was_wrong)
+        if (race.result_was_wrong) {
             return Mark::failed(race.problem,
                                 {{"large inputs only",
                                   "Small inputs are right and a large one is not. Look for a fixed size, an "
                                   "index that overflows, or blocks that depend on each other."}});
+        }
         if (!race.problem.empty() || host_ms() <= session.setting.rubric.host_ms) return std::nullopt;
     }
     return not_from_gpu(format(
@@ -207,8 +212,9 @@ Mark check_results(Session& session, const Criterion& criterion) {
     for (const Case& input : cases) {
         Trial trial = examiner.run(input, options);
         if (!trial.passed()) return explain_failure(session, criterion.name, std::move(trial), options, true);
-        if (trial.reply.kernel_count() == 0 && needs_a_kernel(session, trial))
+        if (trial.reply.kernel_count() == 0 && needs_a_kernel(session, trial)) {
             return not_from_gpu("No kernel ran for " + session.exercise.describe(input) + ".");
+        }
         options.thread_order = (options.thread_order + 1) % THREAD_ORDERS;
     }
 
@@ -220,9 +226,10 @@ Mark check_results(Session& session, const Criterion& criterion) {
                                          is_first ? session.exercise.facts.patterns : patterns));
         if (!checkers.empty()) summary += "; clean under " + checkers;
     }
-    if (!examiner.memory_faults.empty())
+    if (!examiner.memory_faults.empty()) {
         return Mark::failed("the results are right, but only by luck: there is a memory error or a race",
                             examiner.memory_faults);
+    }
     session.is_memory_clean |= is_first;
 
     Case probe = session.rubric.probe;
@@ -233,8 +240,9 @@ Mark check_results(Session& session, const Criterion& criterion) {
         audited.push_back({probe.pattern, largest.width, largest.height, largest.radius});
     }
     if (is_first) warn_of_leaks(session, probe);
-    if (is_first && !session.rubric.picture.pattern.empty())
+    if (is_first && !session.rubric.picture.pattern.empty()) {
         session.save_picture("result", examiner.run(session.rubric.picture));
+    }
     if (std::optional<Mark> failure = check_provenance(session, criterion.name, audited)) return *failure;
     if (examiner.on_gpu && is_listed(patterns, session.rubric.timed.pattern)) {
         if (std::optional<Mark> failure = check_timed_size(session)) return *failure;
@@ -249,7 +257,8 @@ Mark replay_case(Session& session, const Case& input) {
         if (!trial.passed()) return explain_failure(session, "replay", std::move(trial), options, false);
     }
     if (cost(input) < SMALL_CASE_COST) check_memory(session, {input});
-    if (!session.examiner.memory_faults.empty())
+    if (!session.examiner.memory_faults.empty()) {
         return Mark::failed("there is a memory error or a race", session.examiner.memory_faults);
+    }
     return Mark::passed(session.exercise.describe(input) + " is right");
 }

@@ -122,8 +122,9 @@ double read_megabytes(const std::string& text) {
     const std::map<std::string, int> powers = {{"", 0},  {"k", -1}, {"kb", -1}, {"m", 0}, {"mb", 0},
                                                {"g", 1}, {"gb", 1}, {"t", 2},   {"tb", 2}};
     const auto power = powers.find(lower_case(text.substr(end)));
-    if (!is_digits(text.substr(0, end)) || power == powers.end())
+    if (!is_digits(text.substr(0, end)) || power == powers.end()) {
         refuse("'" + text + "' is not an amount of memory. Write a whole number and K, M, G or T.");
+    }
     return std::ceil(std::stod(text.substr(0, end)) * std::pow(1024, power->second));
 }
 
@@ -166,8 +167,9 @@ void total_resources(const Options& options, BatchScript& script) {
                                             : tasks * count("cpus-per-task");
     for (const auto& [name, times] :
          {std::pair{"mem", nodes}, {"mem-per-cpu", cpus}, {"mem-per-gpu", script.gpus.value_or(0)}}) {
-        if (has(name) && script.memory_mb)
+        if (has(name) && script.memory_mb) {
             refuse("--mem, --mem-per-cpu and --mem-per-gpu exclude each other. Keep one.");
+        }
         if (has(name)) script.memory_mb = times * read_megabytes(options.at(name));
     }
 }
@@ -179,8 +181,9 @@ std::vector<Lines> read_commands(const std::string& text) {
         commands.emplace_back();
         for (std::string word : split_words(line, true)) {
             for (const auto& [name, value] : variables) {
-                if (word.size() < 4096)
+                if (word.size() < 4096) {
                     word = replace_all(replace_all(word, "${" + name + "}", value), "$" + name, value);
+                }
             }
             const bool at_start = commands.back().empty();
             if (word == ";") {
@@ -211,8 +214,9 @@ Lines read_directives(const std::string& text, Lines& remarks) {
                 format("Line %d is ignored: sbatch reads no directive after the first command. Move it up.",
                        number));
         } else if (is_directive) {
-            for (const std::string& word : split_words(line.substr(std::string("#SBATCH").size()), false))
+            for (const std::string& word : split_words(line.substr(std::string("#SBATCH").size()), false)) {
                 words.push_back(word);
+            }
         } else if (starts_with(lower_case(join(split(trimmed, " #!"), "")), "sbatch-")) {
             remarks.push_back(format(
                 "Line %d is ignored: a directive starts with exactly #SBATCH, in the first column.", number));
@@ -227,10 +231,12 @@ Lines read_directives(const std::string& text, Lines& remarks) {
 BatchScript read_batch_script(const std::string& text) {
     BatchScript script;
     try {
-        if (starts_with(text, "\xEF\xBB\xBF") || contains(text, std::string_view("\0", 1)))
+        if (starts_with(text, "\xEF\xBB\xBF") || contains(text, std::string_view("\0", 1))) {
             refuse("the file has a byte-order mark or is UTF-16. Save it as UTF-8 without a BOM.");
-        if (contains(text, "\r"))
+        }
+        if (contains(text, "\r")) {
             refuse("the file has Windows line ends (CRLF). Convert it: sed -i 's/\\r$//' job.sh");
+        }
         if (!starts_with(text, "#!")) refuse("the first line must be #!/bin/bash");
         script.commands = read_commands(text);
         total_resources(read_options(read_directives(text, script.remarks)), script);

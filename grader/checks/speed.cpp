@@ -75,8 +75,9 @@ Mark check_speed(Session& session, const Criterion& criterion) {
     const Rubric& rubric = session.setting.rubric;
     Race& race = session.race(criterion.workload, criterion.whole_call);
     race.run_until(rubric.pairs);
-    if (race.problem.empty() && is_too_close_to_call(gather(session, race), criterion.threshold))
+    if (race.problem.empty() && is_too_close_to_call(gather(session, race), criterion.threshold)) {
         race.run_until(rubric.most_pairs);
+    }
     if (!race.problem.empty()) return failed_race(session, criterion, race);
     if (race.trace_was_incomplete) {
         session.result.flags.push_back(criterion.id + ": more kernels were launched than were traced.");

@@ -11,8 +11,9 @@ std::optional<double> reported_ms(const Reply& reply, Step step) {
     std::optional<double> total;
     for (const ReportedTime& time : reply.reported_times) {
         const std::string name = lower_case(time.step);
-        if (contains(name, STEP_NAMES[step]) || contains(name, other_names[step]))
+        if (contains(name, STEP_NAMES[step]) || contains(name, other_names[step])) {
             total = total.value_or(0) + time.ms;
+        }
     }
     return total;
 }
@@ -27,9 +28,10 @@ Range traced_range(const Reply& reply, Step step) {
     const double device_ms = reply.busy_ms({step});
     const double others_ms = reply.busy_ms({Fill, DeviceCopy});
     double summed_ms = 0;  // clocks on several streams each count the time in which they overlap
-    for (const Activity& activity : reply.activities)
+    for (const Activity& activity : reply.activities) {
         summed_ms +=
             activity.step == step ? static_cast<double>(activity.end_ns - activity.start_ns) * 1e-6 : 0;
+    }
     switch (step) {
     case Context:  // may begin in a call that the worker does not see
         return {host_ms[Context] / 2, reply.summary.call_ms - reply.busy_ms({Upload, Kernel, Download})};

@@ -10,8 +10,9 @@ Array cut_out(const Array& array, int left, int top, int width, int height, Outs
             const int sx = std::clamp(left + x, 0, array.shape.width - 1);
             const int sy = std::clamp(top + y, 0, array.shape.height - 1);
             if (outside == Outside::Zero && (sx != left + x || sy != top + y)) continue;
-            for (int c = 0; c < part.shape.channels; ++c)
+            for (int c = 0; c < part.shape.channels; ++c) {
                 part.set(part.index(x, y, c), array[array.index(sx, sy, c)]);
+            }
         }
     }
     return part;
@@ -23,8 +24,9 @@ template <typename T>
 Difference compare_all(const T* expected, const T* actual, std::size_t samples, float tolerance) {
     const auto is_wrong = [&](std::size_t i) { return !(std::abs(expected[i] - actual[i]) <= tolerance); };
     Difference difference;
-    for (std::size_t i = 0; i < samples; ++i)
+    for (std::size_t i = 0; i < samples; ++i) {
         difference.count += is_wrong(i);  // alone, so that it vectorises
+    }
     if (difference.count == 0) return difference;
     difference.acceptable = false;
     difference.wrong.resize(samples);

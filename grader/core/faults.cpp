@@ -103,8 +103,10 @@ std::optional<Hint> read_fault(const std::string& line, const Report& report) {
 }  // namespace
 
 void collect_faults(const std::string& output, Hints& faults, Lines& warnings) {
-    if (!contains(output, "==") && !contains(output, "emulator fault") && !contains(output, "runtime error"))
+    if (!contains(output, "==") && !contains(output, "emulator fault") &&
+        !contains(output, "runtime error")) {
         return;
+    }
     const Lines lines = split_lines(output);
     for (std::size_t i = 0; i < lines.size() && faults.size() < MOST_FAULTS; ++i) {
         if (std::optional<Hint> fault = read_fault(lines[i], Report(lines, i))) {

@@ -86,13 +86,15 @@ Lines Harness::confine(const Lines& command, const Exercise& exercise, const Scr
         mounts[absolute] = {how, absolute, absolute};
     };
     for (const char* path :
-         {"/usr", "/bin", "/sbin", "/lib", "/lib64", "/sys", "/etc/alternatives", "/etc/ld.so.cache"})
+         {"/usr", "/bin", "/sbin", "/lib", "/lib64", "/sys", "/etc/alternatives", "/etc/ld.so.cache"}) {
         show(path);
+    }
     for (const std::string& path : visible_) show(path);
     for (const std::string& path : hidden_) {
         const std::string real = fs::weakly_canonical(path);
-        if (real != "/" && real != "/tmp" && fs::is_directory(real))
+        if (real != "/" && real != "/tmp" && fs::is_directory(real)) {
             mounts[real] = {"--size", "1048576", "--tmpfs", real};
+        }
         if (fs::is_regular_file(real)) mounts[real] = {"--ro-bind", "/dev/null", real};
     }
     for (const auto& entry : fs::directory_iterator("starter/" + exercise.facts.name)) {
@@ -102,8 +104,9 @@ Lines Harness::confine(const Lines& command, const Exercise& exercise, const Scr
     show(probe());
     show(scratch.path(), may_write ? "--bind" : "--ro-bind");
     for (const auto& entry : fs::directory_iterator("/dev")) {
-        if (on_gpu_ && starts_with(entry.path().filename().string(), "nvidia"))
+        if (on_gpu_ && starts_with(entry.path().filename().string(), "nvidia")) {
             show(entry.path(), "--dev-bind");
+        }
     }
 
     Lines sandbox = {"bwrap",         "--unshare-all", "--die-with-parent",
@@ -152,8 +155,9 @@ std::string Harness::build(const Exercise& exercise, const std::string& source, 
         throw MachineFault("The compiler does not work on this machine:\n" +
                            first_errors(control.ending.succeeded() ? built.output : control.output));
     }
-    if (built.ending.kind != Ending::Exited)
+    if (built.ending.kind != Ending::Exited) {
         return "The build of " + exercise.file() + " " + built.ending.describe(limits) + ".";
+    }
     return exercise.file() + " does not compile:\n" +
            indent(first_errors(replace_all(built.output, scratch.path() + "/", "")), "  ");
 }
@@ -165,6 +169,7 @@ Lines with_worker_environment(Lines command) {
 
 void check_emulator_limit(const std::string& output) {
     const std::size_t at = output.find("\nemulator limit: ");
-    if (at != std::string::npos)
+    if (at != std::string::npos) {
         throw MachineFault(excerpt(output.substr(at + 1, output.find('\n', at + 1) - at), 1));
+    }
 }

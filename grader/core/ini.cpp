@@ -26,8 +26,9 @@ int IniEntry::whole_number(int least, int most) const {
 }
 
 const std::string& IniEntry::one_of(const Lines& choices) const {
-    if (!is_listed(choices, value))
+    if (!is_listed(choices, value)) {
         refuse(key + " cannot be '" + value + "'. Choose from: " + join(choices, ", "));
+    }
     return value;
 }
 
@@ -74,8 +75,9 @@ std::vector<IniEntry> IniSection::all(const std::string& key) const {
 
 std::vector<IniSection> read_ini(const std::string& path) {
     const std::string text = read_file(path);
-    if (contains(text, std::string_view("\0", 1)))
+    if (contains(text, std::string_view("\0", 1))) {
         throw std::invalid_argument(path + ":1: this is not UTF-8 text. Save it as UTF-8.");
+    }
     std::vector<IniSection> sections{{"", path + ":1", {}}};
     int number = 0;
     for (const std::string& whole_line : split_lines(text)) {
@@ -87,8 +89,9 @@ std::vector<IniSection> read_ini(const std::string& path) {
         if (line.front() == '[' && line.back() == ']') {
             const IniSection section{trim(line.substr(1, line.size() - 2)), place, {}};
             for (const IniSection& earlier : sections) {
-                if (earlier.name == section.name)
+                if (earlier.name == section.name) {
                     section.refuse("[" + section.name + "] already stands at " + earlier.place);
+                }
             }
             sections.push_back(section);
         } else if (equals != std::string::npos) {

@@ -26,8 +26,9 @@ Card probe_card(const std::string& probe_program) {
                                : "The GPU probe " + probe.ending.describe(PROBE_LIMITS));
     }
     std::map<std::string, std::string> facts;
-    for (const std::string& line : split_lines(probe.output))
+    for (const std::string& line : split_lines(probe.output)) {
         facts[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
+    }
     return {facts["name"], facts["bus_id"], std::stod(facts["copy_gb_per_s"]), std::stod(facts["l2_bytes"])};
 }
 

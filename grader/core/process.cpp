@@ -52,8 +52,9 @@ std::multimap<pid_t, ProcessInfo> process_tree() {
 
 double resident_bytes(const std::multimap<pid_t, ProcessInfo>& tree, const ProcessInfo& root) {
     double bytes = root.resident_bytes;
-    for (auto [child, end] = tree.equal_range(root.pid); child != end; ++child)
+    for (auto [child, end] = tree.equal_range(root.pid); child != end; ++child) {
         bytes += resident_bytes(tree, child->second);
+    }
     return bytes;
 }
 
@@ -162,10 +163,12 @@ void Process::read_output() {
 void Process::enforce_limits() {
     siginfo_t info{};
     waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT);
-    if (info.si_pid == pid_)
+    if (info.si_pid == pid_) {
         return stop({info.si_code == CLD_EXITED ? Ending::Exited : Ending::Signalled, info.si_status});
-    if (static_cast<double>(output_.size()) > limits_.output_mb * BYTES_PER_MB)
+    }
+    if (static_cast<double>(output_.size()) > limits_.output_mb * BYTES_PER_MB) {
         return stop({Ending::TooMuchOutput});
+    }
     if (clock_.elapsed_ms() > limits_.seconds * 1000) return stop({Ending::OutOfTime});
     if (since_memory_check_.elapsed_ms() < MEMORY_CHECK_MS) return;
 
@@ -173,8 +176,9 @@ void Process::enforce_limits() {
     since_memory_check_ = {};
     for (auto [child, end] = tree.equal_range(getpid()); child != end; ++child) {
         if (child->second.pid == pid_ &&
-            resident_bytes(tree, child->second) > limits_.memory_mb * BYTES_PER_MB)
+            resident_bytes(tree, child->second) > limits_.memory_mb * BYTES_PER_MB) {
             return stop({Ending::OutOfMemory});
+        }
     }
 }
 

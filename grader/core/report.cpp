@@ -47,10 +47,12 @@ std::string explanation(const Mark& mark) {
 
 nlohmann::ordered_json test_json(const Criterion& criterion, const Mark& mark) {
     nlohmann::ordered_json test = {{"name", criterion.id}, {"max_score", criterion.points}};
-    if (mark.status != Status::NotGraded)
+    if (mark.status != Status::NotGraded) {
         test["score"] = mark.status == Status::Passed ? criterion.points : 0;
-    if (mark.status == Status::Passed || mark.status == Status::Failed)
+    }
+    if (mark.status == Status::Passed || mark.status == Status::Failed) {
         test["status"] = status_name(mark.status);
+    }
     test["output"] = trim(std::string(status_name(mark.status)) + ": " + wrap(mark.summary, WIDTH) + "\n" +
                           explanation(mark));
     test["visibility"] = "visible";
@@ -62,11 +64,12 @@ nlohmann::ordered_json test_json(const Criterion& criterion, const Mark& mark) {
                                         {"verdict", status_name(mark.status)},
                                         {"bonus", criterion.bonus},
                                         {"mistakes", mistakes}};
-    if (mark.ratio > 0)
+    if (mark.ratio > 0) {
         extra["speed"] = {{"ratio", mark.ratio},
                           {"spread", mark.spread},
                           {"ms", mark.ms},
                           {"threshold", criterion.threshold}};
+    }
     return test;
 }
 
@@ -78,9 +81,10 @@ bool Grading::is_graded() const {
 }
 
 std::string report_heading(const Grading& grading) {
-    if (!grading.fault.empty())
+    if (!grading.fault.empty()) {
         return "NOT GRADED. This is a fault of the machine, not of the work.\n" + wrap(grading.fault, WIDTH) +
                "\n";
+    }
     std::string text = format("Grading on %s. SEED=%" PRIu64 " repeats this run.\n",
                               grading.card.empty() ? "the emulator" : grading.card.c_str(), grading.seed);
     for (const std::string& note : grading.notes) text += wrap(note, WIDTH) + "\n";
@@ -91,9 +95,10 @@ std::string report_exercise(const ExerciseResult& result) {
     Points points;
     points.add(result);
     std::string text = "\n" + result.rubric->exercise->facts.name + ": ";
-    if (!result.fault.empty())
+    if (!result.fault.empty()) {
         return text + "NOT GRADED. This says nothing about the work.\n" +
                indent(wrap(result.fault, WIDTH), "  ") + "\n";
+    }
 
     text += points.text() + "\n";
     for (const auto& [criterion, mark] : result.marks) {
@@ -106,10 +111,12 @@ std::string report_exercise(const ExerciseResult& result) {
                 "\n";
         if (!explanation(mark).empty()) text += "\n" + indent(explanation(mark), "      ") + "\n\n";
     }
-    for (const std::string& warning : result.warnings)
+    for (const std::string& warning : result.warnings) {
         text += indent(wrap("Warning: " + warning, WIDTH), "  ") + "\n";
-    for (const std::string& flag : result.flags)
+    }
+    for (const std::string& flag : result.flags) {
         text += indent(wrap("Flagged for the instructor: " + flag, WIDTH), "  ") + "\n";
+    }
     if (!result.profile.empty()) text += "\n" + indent(result.profile, "  ") + "\n";
     return text;
 }

@@ -20,8 +20,9 @@ const std::map<std::string, Lines> KEYS_OF_CHECK = {
 Lines read_patterns(const IniEntry& entry, const std::string& text, const Exercise& exercise) {
     Lines patterns = split(text, " \t,");
     if (patterns.empty()) entry.refuse("no pattern is named");
-    for (const std::string& pattern : patterns)
+    for (const std::string& pattern : patterns) {
         IniEntry{"a pattern", pattern, entry.place}.one_of(exercise.facts.patterns);
+    }
     return patterns;
 }
 
@@ -59,17 +60,19 @@ std::vector<Case> read_cases(const IniEntry& entry, const ExerciseRubric& rubric
     std::vector<Case> cases;
     for (const std::string& word : split(head.substr(0, at), " \t,")) {
         const auto size = parse_size(exercise.facts.allows_any_width ? word + "x1" : word);
-        if (!size)
+        if (!size) {
             entry.refuse("'" + word + "' is not a size such as " +
                          (exercise.facts.allows_any_width ? "1000" : "64x48"));
+        }
         try {
             if (!exercise.facts.allows_any_width) check_image_size(size->first, size->second);
         } catch (const std::runtime_error& error) {
             entry.refuse(error.what());
         }
         for (const int radius : radii) {
-            for (const std::string& pattern : patterns)
+            for (const std::string& pattern : patterns) {
                 cases.push_back({pattern, size->first, size->second, radius});
+            }
         }
     }
     if (cases.empty()) entry.refuse(entry.key + " names no case");
@@ -79,8 +82,9 @@ std::vector<Case> read_cases(const IniEntry& entry, const ExerciseRubric& rubric
 // With no pattern named, it takes the exercise's first.
 Case read_case(const IniEntry& entry, const ExerciseRubric& rubric) {
     const std::vector<Case> cases = read_cases(entry, rubric);
-    if (cases.size() > (contains(entry.value, ":") ? 1 : rubric.patterns.size()))
+    if (cases.size() > (contains(entry.value, ":") ? 1 : rubric.patterns.size())) {
         entry.refuse(entry.key + " takes one case");
+    }
     return cases[0];
 }
 
@@ -115,16 +119,19 @@ void read_check_keys(const IniSection& section, const ExerciseRubric& rubric, Cr
     criterion.workload = workload == nullptr ? rubric.timed : read_case(*workload, rubric);
     for (const std::string& pattern : criterion.patterns) {
         const auto has_it = [&](const Case& one) { return one.pattern == pattern; };
-        if (std::none_of(rubric.cases.begin(), rubric.cases.end(), has_it))
+        if (std::none_of(rubric.cases.begin(), rubric.cases.end(), has_it)) {
             patterns->refuse("no case has the pattern " + pattern);
+        }
     }
     if (criterion.check == "speed") {
         criterion.threshold = section.required("threshold").number(0.001);
         criterion.kernel = section.text("kernel");
-        if (const IniEntry* clock = section.optional("clock"))
+        if (const IniEntry* clock = section.optional("clock")) {
             criterion.whole_call = clock->one_of({"kernel", "call"}) == "call";
-        if (const IniEntry* serial = section.optional("serial_threshold"))
+        }
+        if (const IniEntry* serial = section.optional("serial_threshold")) {
             criterion.serial_threshold = serial->number();
+        }
     } else if (criterion.check == "times") {
         criterion.tolerance = section.required("tolerance").number(0, 1);
         criterion.slack_ms = section.required("slack_ms").number();
@@ -144,29 +151,33 @@ Criterion read_criterion(const IniSection& section, const ExerciseRubric& rubric
     Lines checks, keys = {"check", "title", "points", "bonus", "stage", "needs", "implied_by"};
     for (const auto& [check, own_keys] : KEYS_OF_CHECK) {
         checks.push_back(check);
-        if (check == section.text("check") || KEYS_OF_CHECK.count(section.text("check")) == 0)
+        if (check == section.text("check") || KEYS_OF_CHECK.count(section.text("check")) == 0) {
             keys.insert(keys.end(), own_keys.begin(), own_keys.end());
+        }
     }
     section.allow(keys);
     criterion.check = section.required("check").one_of(checks);
     criterion.title = section.required("title").value;
     criterion.points = section.required("points").number();
     criterion.stage = section.text("stage");
-    if (const IniEntry* bonus = section.optional("bonus"))
+    if (const IniEntry* bonus = section.optional("bonus")) {
         criterion.bonus = bonus->one_of({"yes", "no"}) == "yes";
+    }
     read_check_keys(section, rubric, criterion);
 
     Lines earlier;
     for (const Criterion& other : rubric.criteria) earlier.push_back(other.name);
     criterion.needs = split(section.text("needs"), " \t,");
     criterion.implied_by = split(section.text("implied_by"), " \t,");
-    for (const std::string& name : criterion.needs)
+    for (const std::string& name : criterion.needs) {
         IniEntry{"needs", name, section.required("needs").place}.one_of(earlier);
+    }
     if (earlier.empty() && (criterion.name != "correct" || criterion.check != "results")) {
         section.refuse("an exercise's first criterion must be called correct, with check = results");
     }
-    if (criterion.check == "speed" && criterion.needs.empty())
+    if (criterion.check == "speed" && criterion.needs.empty()) {
         section.refuse("a speed criterion must have `needs`, such as needs = correct");
+    }
     return criterion;
 }
 
@@ -191,8 +202,9 @@ void check_references(const std::vector<IniSection>& sections, const ExerciseRub
     Lines names;
     for (const Criterion& criterion : rubric.criteria) names.push_back(criterion.name);
     for (const IniSection& section : sections) {
-        if (section.name == rubric.exercise->facts.name && names.empty())
+        if (section.name == rubric.exercise->facts.name && names.empty()) {
             section.refuse("[" + section.name + "/correct] is missing");
+        }
         if (!starts_with(section.name, rubric.exercise->facts.name + "/")) continue;
         for (const std::string& name : split(section.text("implied_by"), " \t,")) {
             IniEntry{"implied_by", name, section.required("implied_by").place}.one_of(names);
@@ -212,8 +224,9 @@ const ExerciseRubric& Rubric::of(const std::string& exercise) const {
 Rubric read_rubric(const std::string& path) {
     const std::vector<IniSection> sections = read_ini(path);
     sections[0].allow({});
-    if (sections.size() < 2 || sections[1].name != "limits")
+    if (sections.size() < 2 || sections[1].name != "limits") {
         sections[sections.size() < 2 ? 0 : 1].refuse("the first section must be [limits]");
+    }
     Rubric rubric;
     read_limits(sections[1], rubric);
     for (auto section = sections.begin() + 2; section != sections.end(); ++section) {

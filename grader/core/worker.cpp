@@ -24,8 +24,9 @@ void terminate(char (&text)[N]) {
 double Reply::busy_ms(std::initializer_list<Step> steps) const {
     std::vector<std::pair<std::uint64_t, std::uint64_t>> intervals;
     for (const Activity& activity : activities) {
-        if (std::find(steps.begin(), steps.end(), activity.step) != steps.end())
+        if (std::find(steps.begin(), steps.end(), activity.step) != steps.end()) {
             intervals.emplace_back(activity.start_ns, activity.end_ns);
+        }
     }
     std::sort(intervals.begin(), intervals.end());
     std::uint64_t total = 0, covered = 0;
@@ -50,9 +51,10 @@ std::size_t Reply::kernel_count() const {
 const Activity* Reply::longest_kernel() const {
     const Activity* longest = nullptr;
     for (const Activity& activity : activities) {
-        if (activity.step == Kernel &&
-            (longest == nullptr || activity.end_ns - activity.start_ns > longest->end_ns - longest->start_ns))
+        if (activity.step == Kernel && (longest == nullptr || activity.end_ns - activity.start_ns >
+                                                                  longest->end_ns - longest->start_ns)) {
             longest = &activity;
+        }
     }
     return longest;
 }

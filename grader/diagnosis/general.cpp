@@ -124,12 +124,14 @@ std::optional<Hint> find_unwritten_strips(const Trial& trial) {
     }
 
     Lines strips;
-    if (columns < shape.width)
+    if (columns < shape.width) {
         strips.push_back(
             format(shape.height == 1 ? "elements %d to %d" : "the right strip (columns %d to %d)", columns,
                    shape.width - 1));
-    if (rows < shape.height)
+    }
+    if (rows < shape.height) {
         strips.push_back(format("the bottom strip (rows %d to %d)", rows, shape.height - 1));
+    }
     return Hint{
         "strip never written",
         format("At %dx%d, never written: ", shape.width, shape.height) + join(strips, " and ") +
@@ -137,8 +139,9 @@ std::optional<Hint> find_unwritten_strips(const Trial& trial) {
 }
 
 Hints diagnose(Examiner& examiner, const Trial& failure) {
-    if (failure.reply.summary.input_changed != 0)
+    if (failure.reply.summary.input_changed != 0) {
         return {{"input changed", "`src` differs after the call. It is const: only read it."}};
+    }
     if (failure.reply.ending && examiner.memory_faults.empty()) return {};
 
     // The first failure is often too small to show a pattern.
@@ -147,23 +150,26 @@ Hints diagnose(Examiner& examiner, const Trial& failure) {
     if (!seen.reply.refused_launches.empty()) return {explain_refusal(seen.reply.refused_launches[0])};
     if (!seen.reply.ending) {
         if (const std::optional<Hint> hint = find_short_copy(seen);
-            hint && seen.reply.summary.calls[Kernel] > 0)
+            hint && seen.reply.summary.calls[Kernel] > 0) {
             return {*hint};
+        }
     }
     if (failure.reply.returned() && repeats_earlier_answer(examiner, failure.input)) {
         return {{"answer cached",
                  "A call returned the result of the call before it. Every call has a fresh input, and must "
                  "compute its own result."}};
     }
-    if (seen.reply.returned() && seen.reply.summary.calls[Kernel] == 0)
+    if (seen.reply.returned() && seen.reply.summary.calls[Kernel] == 0) {
         return {{"no kernel", "No kernel was launched."}};
+    }
     if (seen.reply.returned() && is_all_nan(seen.reply.output) && examiner.memory_faults.empty()) {
         return {{"all NaN",
                  "Every value is NaN. That comes from 0 / 0, from infinity times 0, or from shared memory "
                  "that nothing wrote."}};
     }
     Hints hints = examiner.exercise.diagnose(examiner, failure);
-    if (!failure.reply.refused_launches.empty())
+    if (!failure.reply.refused_launches.empty()) {
         hints.push_back(explain_refusal(failure.reply.refused_launches[0]));
+    }
     return hints;
 }

@@ -70,9 +70,10 @@ Image<uint8_t> draw_comparison(const Trial& trial) {
                 };
                 picture(px, py, c) = level(trial.expected);
                 picture(px + panel_step, py, c) = level(trial.reply.output);
-                if (panels == 3)
+                if (panels == 3) {
                     picture(px + 2 * panel_step, py, c) =
                         trial.is_wrong_at(x, y) ? (c == 0 ? UINT8_MAX : 0) : level(trial.expected) / 3;
+                }
             }
         }
     }

@@ -28,8 +28,9 @@ void fill_with_noise(Array& array, Random random, int bits) {
     if (array.is_float()) {
         const float top = static_cast<float>(1 << bits) / 256;
         float* samples = array.floats();
-        for (std::size_t i = 0, count = array.shape.samples(); i < count; ++i)
+        for (std::size_t i = 0, count = array.shape.samples(); i < count; ++i) {
             samples[i] = random.real(0, top);
+        }
         return;
     }
     const std::uint64_t mask = 0x0101010101010101 * ((std::uint64_t{1} << bits) - 1);

@@ -36,8 +36,9 @@ struct Evidence {
     bool all_wrong(Predicate holds) const {
         for (std::size_t i = 0; i < trial.difference.wrong.size(); ++i) {
             if (trial.difference.wrong[i] && !holds(static_cast<int>(i % shape().row_samples()),
-                                                    static_cast<int>(i / shape().row_samples())))
+                                                    static_cast<int>(i / shape().row_samples()))) {
                 return false;
+            }
         }
         return true;
     }
@@ -57,8 +58,9 @@ constexpr int WHOLE_TILES = 128;
 
 Finding right_only_when_square(const Evidence& e) {
     if (!e.passes_at(WHOLE_TILES, WHOLE_TILES)) return std::nullopt;
-    if (e.passes_at(2 * WHOLE_TILES, WHOLE_TILES) && e.passes_at(WHOLE_TILES, 2 * WHOLE_TILES))
+    if (e.passes_at(2 * WHOLE_TILES, WHOLE_TILES) && e.passes_at(WHOLE_TILES, 2 * WHOLE_TILES)) {
         return std::nullopt;
+    }
     if (!e.passes_at(2 * WHOLE_TILES, 2 * WHOLE_TILES)) return std::nullopt;
     return Hint{"width and height exchanged",
                 "The result is right only when the image is square. Width and height are exchanged "
@@ -120,10 +122,11 @@ Finding another_radius(const Evidence& e) {
         if (!compare_samples(expected, small.reply.output, e.examiner.rubric.tolerance).acceptable) continue;
         const std::string seen =
             format("Asked for %s %d, the code computes the result of %s %d. ", name, radius, name, other);
-        if (e.examiner.passes({"noise", SIDE, SIDE, other}))
+        if (e.examiner.passes({"noise", SIDE, SIDE, other})) {
             return Hint{
                 "radius fixed",
                 seen + format("%s %d passes, so the value is fixed or capped somewhere.", name, other)};
+        }
         return Hint{"window size",
                     seen + format("The window runs from -%s to +%s, both included.", name, name)};
     }
@@ -223,14 +226,16 @@ Finding other_weights(const Evidence& e) {
     const int radius = std::min(e.trial.input.radius, 2), r = e.stencil.reach(radius);
     constexpr int SIDE = 25, CENTRE = SIDE / 2;
     const Trial spot = e.examiner.run({"spot", SIDE, SIDE, radius});
-    if (spot.passed() || !spot.reply.returned() || r == 0 || !e.examiner.memory_faults.empty())
+    if (spot.passed() || !spot.reply.returned() || r == 0 || !e.examiner.memory_faults.empty()) {
         return std::nullopt;
+    }
     const Array& output = spot.reply.output;
     for (int y = 0; y < SIDE; ++y) {
         for (int x = 0; x < SIDE; ++x) {
             if (std::max(std::abs(x - CENTRE), std::abs(y - CENTRE)) > r + 1 &&
-                output[output.index(x, y)] != 0)
+                output[output.index(x, y)] != 0) {
                 return std::nullopt;
+            }
         }
     }
 
@@ -251,17 +256,19 @@ Finding other_weights(const Evidence& e) {
         }
         table.push_back("  " + wanted + "   " + trim(used));
     }
-    if (differing == 0)
+    if (differing == 0) {
         return Hint{"wrong scale",
                     "The weights are in the right proportions, but the sum is divided by the wrong number."};
+    }
     const std::string shown =
         format(" The weights it really used, as one bright pixel shows them%s:\n",
                output.is_float() ? " (scaled so that a direct neighbour weighs 1)" : "") +
         join(table, "\n");
-    if (missing == 2 * r + 1 || missing == 4 * r + 1)
+    if (missing == 2 * r + 1 || missing == 4 * r + 1) {
         return Hint{
             "window size",
             "The window is one short: its last row or column is missing. Is a < meant to be <=?" + shown};
+    }
     if (differing == 1 && std::abs(weight(output, 0, 0) - weight(spot.expected, 0, 0)) >= 0.01f) {
         return Hint{"centre weight", format("The centre weight is %.3g, not %.3g.", weight(output, 0, 0),
                                             weight(spot.expected, 0, 0)) +
@@ -306,8 +313,9 @@ Hints Stencil::diagnose(Examiner& examiner, const Trial& failure) const {
     if (finding) hints.push_back(*finding);
     if (!finding || finding->tag == "radius fixed") {
         if (const Finding radii =
-                trial.reply.returned() || trial.input.radius > 2 ? some_radii_only(evidence) : std::nullopt)
+                trial.reply.returned() || trial.input.radius > 2 ? some_radii_only(evidence) : std::nullopt) {
             hints.push_back(*radii);
+        }
     }
     if (trial.reply.returned() && trial.input.id() != failure.input.id()) examiner.exhibit = trial;
     return hints;

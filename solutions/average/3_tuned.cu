@@ -144,8 +144,9 @@ __global__ void __launch_bounds__(WARP)
 
     float per_column[COLUMNS];
 #pragma unroll
-    for (int i = 0; i < COLUMNS; ++i)
+    for (int i = 0; i < COLUMNS; ++i) {
         per_column[i] = __fdividef(1.0f, max(clipped_span(x + i, reach, image.width), 1));
+    }
 
     Pixels entering[AHEAD], leaving[AHEAD];
 #pragma unroll
@@ -177,9 +178,10 @@ __global__ void __launch_bounds__(WARP)
             const auto mean = [&](int i) { return divide(sums[i], per_row, per_column[i]); };
             Pixels result;
 #pragma unroll
-            for (int i = 0; i < WORDS; ++i)
+            for (int i = 0; i < WORDS; ++i) {
                 result.word[i] =
                     pack_low_bytes(mean(4 * i), mean(4 * i + 1), mean(4 * i + 2), mean(4 * i + 3));
+            }
             *reinterpret_cast<Pixels*>(dest + (y * image.pitch + x)) = result;
         }
     }
@@ -195,8 +197,9 @@ __global__ void average_any_window(const uint8_t* __restrict__ src, uint8_t* __r
 
     int sum = 0;
     for (int sy = max(y - reach, 0); sy <= min(y + reach, image.height - 1); ++sy) {
-        for (int sx = max(x - reach, 0); sx <= min(x + reach, image.width - 1); ++sx)
+        for (int sx = max(x - reach, 0); sx <= min(x + reach, image.width - 1); ++sx) {
             sum += src[sy * image.pitch + sx];
+        }
     }
     dest[y * image.pitch + x] =
         sum / (clipped_span(x, reach, image.width) * clipped_span(y, reach, image.height));

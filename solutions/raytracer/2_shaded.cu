@@ -58,8 +58,9 @@ __device__ Vec3 light_at(const DeviceScene& scene, const Hit& hit) {
             const Ray shadow_ray{origin, normalise(to_light)};
             const float cosine = dot(hit.normal, shadow_ray.direction);
             const float distance = fminf(length(to_light), NO_HIT);
-            if (cosine > 0 && !is_blocked(scene, shadow_ray, distance))
+            if (cosine > 0 && !is_blocked(scene, shadow_ray, distance)) {
                 sum += light.colour * (cosine / count);
+            }
         }
     }
     return sum;

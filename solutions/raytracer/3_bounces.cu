@@ -59,8 +59,9 @@ __device__ Vec3 light_at(const DeviceScene& scene, const Hit& hit) {
             const Ray shadow_ray{origin, normalise(to_light)};
             const float cosine = dot(hit.normal, shadow_ray.direction);
             const float distance = fminf(length(to_light), NO_HIT);
-            if (cosine > 0 && !is_blocked(scene, shadow_ray, distance))
+            if (cosine > 0 && !is_blocked(scene, shadow_ray, distance)) {
                 sum += light.colour * (cosine / count);
+            }
         }
     }
     return sum;
@@ -91,9 +92,10 @@ __device__ Vec3 trace(const DeviceScene& scene, const Ray& first_ray) {
                 sum += weight * light_at(scene, hit) * (1 - reflected_share);
             } else if (path.bounces_left > 0) {
                 const Refraction refraction = refract(path.ray, hit, material.index);
-                if (refraction.share > 0)
+                if (refraction.share > 0) {
                     waiting[waiting_count++] = {refraction.ray, weight * refraction.share,
                                                 path.bounces_left - 1};
+                }
                 reflected_share = 1 - refraction.share;
             }
             if (reflected_share > 0 && path.bounces_left > 0) {

@@ -46,8 +46,9 @@ public:
         plane_count = static_cast<int>(std::stable_partition(objects.begin(), objects.end(), is_plane) -
                                        objects.begin());
         std::vector<Leaf> leaves;
-        for (int i = plane_count; i < static_cast<int>(objects.size()); ++i)
+        for (int i = plane_count; i < static_cast<int>(objects.size()); ++i) {
             leaves.push_back({box_of(objects[i]), i});
+        }
         Box all;
         if (!leaves.empty()) root = build(leaves.data(), static_cast<int>(leaves.size()), 0, all);
     }
@@ -162,8 +163,9 @@ __device__ const Object* nearest_object(const DeviceScene& scene, const Ray& ray
             const float first = distance_to_box(ray, inverse, node.box[0]);
             const float second = distance_to_box(ray, inverse, node.box[1]);
             // The nearer child goes first: a hit there rules out most of the other.
-            if (fmaxf(first, second) < distance)
+            if (fmaxf(first, second) < distance) {
                 later[later_count++] = first <= second ? node.child[1] : node.child[0];
+            }
             at = fminf(first, second) >= distance ? take_later()
                  : first <= second                ? node.child[0]
                                                   : node.child[1];
@@ -190,8 +192,9 @@ __device__ Vec3 light_at(const DeviceScene& scene, const Hit& hit) {
             const Ray shadow_ray{origin, normalise(to_light)};
             const float cosine = dot(hit.normal, shadow_ray.direction);
             const float distance = fminf(length(to_light), NO_HIT);
-            if (cosine > 0 && !is_blocked(scene, shadow_ray, distance))
+            if (cosine > 0 && !is_blocked(scene, shadow_ray, distance)) {
                 sum += light.colour * (cosine / count);
+            }
         }
     }
     return sum;
@@ -222,9 +225,10 @@ __device__ Vec3 trace(const DeviceScene& scene, const Ray& first_ray) {
                 sum += weight * light_at(scene, hit) * (1 - reflected_share);
             } else if (path.bounces_left > 0) {
                 const Refraction refraction = refract(path.ray, hit, material.index);
-                if (refraction.share > 0)
+                if (refraction.share > 0) {
                     waiting[waiting_count++] = {refraction.ray, weight * refraction.share,
                                                 path.bounces_left - 1};
+                }
                 reflected_share = 1 - refraction.share;
             }
             if (reflected_share > 0 && path.bounces_left > 0) {

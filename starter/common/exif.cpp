@@ -22,8 +22,9 @@ std::string find_exif(std::istream& jpeg) {
         if (marker == START_OF_SCAN_MARKER || length < 0) break;
         std::string segment(length, '\0');
         jpeg.read(segment.data(), length);
-        if (marker == APP1_MARKER && segment.rfind(signature, 0) == 0)
+        if (marker == APP1_MARKER && segment.rfind(signature, 0) == 0) {
             return segment.substr(signature.size());
+        }
     }
     return "";
 }

@@ -95,8 +95,9 @@ Image<uint8_t> decode(std::istream& file) {
 
 std::string extension_of(const std::string& path) {
     std::string extension = std::filesystem::path(path).extension();
-    for (char& letter : extension)
+    for (char& letter : extension) {
         letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    }
     return extension;
 }
 

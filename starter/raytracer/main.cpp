@@ -11,8 +11,9 @@ void compare_my_rays(const Scene& scene, Image<uint8_t>& mine) {
     serial_raytrace_with(my_view_ray, scene, mine);
     serial_raytrace(scene, serial);
     std::size_t differing = 0;
-    for (std::size_t i = 0; i < mine.size(); ++i)
+    for (std::size_t i = 0; i < mine.size(); ++i) {
         differing += std::abs(mine.data()[i] - serial.data()[i]) > 1;
+    }
     std::printf("%.2f%% of your picture differs from the serial one. Rounding explains up to 0.2%%.\n",
                 100.0 * differing / mine.size());
 }

@@ -117,6 +117,7 @@ HOST_DEVICE Refraction refract(const Ray& ray, const Hit& hit, float index) {
 // Writes three bytes. Screens show a level as roughly its square, hence the root.
 HOST_DEVICE void store_pixel(uint8_t* pixel, Vec3 colour) {
     const float channels[] = {colour.x, colour.y, colour.z};
-    for (int c = 0; c < 3; ++c)
+    for (int c = 0; c < 3; ++c) {
         pixel[c] = static_cast<uint8_t>(rintf(255 * sqrtf(fminf(fmaxf(channels[c], 0.0f), 1.0f))));
+    }
 }

@@ -89,8 +89,9 @@ public:
 
     int count(int least, int most) {
         const float value = number(least, most);
-        if (value != std::floor(value))
+        if (value != std::floor(value)) {
             refuse(names_[next_ - 1] + " must be a whole number, not " + quoted(words_[next_ - 1]));
+        }
         return static_cast<int>(value);
     }
 
@@ -102,8 +103,9 @@ public:
 private:
     bool has_the_fixed_words() const {
         for (std::size_t i = 0; i < names_.size(); ++i) {
-            if (std::islower(names_[i][0]) != 0 && (i >= words_.size() || words_[i] != names_[i]))
+            if (std::islower(names_[i][0]) != 0 && (i >= words_.size() || words_[i] != names_[i])) {
                 return false;
+            }
         }
         return true;
     }
@@ -149,12 +151,14 @@ Material read_material(Line& line) {
 }
 
 Object read_object(const std::string& form, int material, Line& line) {
-    if (form == "sphere")
+    if (form == "sphere") {
         return {Form::Sphere, material, line.point(), {}, {}, line.number(SMALLEST_SIZE, MAX_DISTANCE)};
-    if (form == "plane")
+    }
+    if (form == "plane") {
         return {Form::Plane,  material,
                 line.point(), unit(line.point(), "the normal is 0 0 0. A floor has 0 1 0."),
                 {},           0};
+    }
     const Object triangle{Form::Triangle, material, line.point(), line.point(), line.point(), 0};
     unit(cross(triangle.b - triangle.a, triangle.c - triangle.a), "the three corners lie on one line.");
     return triangle;
@@ -179,8 +183,9 @@ public:
         }
         if (keyword == "sphere" || keyword == "plane" || keyword == "triangle") {
             const std::string name = line.word();
-            if (materials_.count(name) == 0)
+            if (materials_.count(name) == 0) {
                 refuse("there is no material " + quoted(name) + ". Define it on an earlier line.");
+            }
             return add(scene_.objects, read_object(keyword, materials_[name], line), MAX_OBJECTS, "objects");
         }
         define_once(keyword, number);
@@ -188,8 +193,9 @@ public:
     }
 
     Scene finish() {
-        if (defined_.count("camera") == 0)
+        if (defined_.count("camera") == 0) {
             refuse("the scene has no camera. Add a line such as: camera 0 1 5  0 0 0  40");
+        }
         return std::move(scene_);
     }
 
@@ -243,8 +249,9 @@ Scene parse_scene(const std::string& text, const std::string& name) {
     Reader reader;
     int number = 0;
     try {
-        if (text.find('\0') != std::string::npos)
+        if (text.find('\0') != std::string::npos) {
             refuse("this is not a scene in UTF-8 text. If it is a scene, save it as UTF-8.");
+        }
         std::istringstream lines(plain_text(text));
         for (std::string line; std::getline(lines, line);) {
             ++number;

@@ -37,8 +37,9 @@ Vec3 light_at(const Scene& scene, const Hit& hit) {
             const Ray shadow_ray{origin, normalise(to_light)};
             const float cosine = dot(hit.normal, shadow_ray.direction);
             float distance = fminf(length(to_light), NO_HIT);  // what lies behind the light casts no shadow
-            if (cosine > 0 && nearest_object(scene, shadow_ray, distance) == nullptr)
+            if (cosine > 0 && nearest_object(scene, shadow_ray, distance) == nullptr) {
                 sum += light.colour * (cosine / count);
+            }
         }
     }
     return sum;
@@ -55,12 +56,14 @@ Vec3 trace(const Scene& scene, const Ray& ray, int bounces_left) {
     const Hit hit = hit_at(ray, *object, distance);
     const Material& material = scene.materials[object->material];
     const Vec3 colour = surface_colour(material, hit);
-    if (material.surface != Surface::Mirror && material.surface != Surface::Glass)
+    if (material.surface != Surface::Mirror && material.surface != Surface::Glass) {
         return colour * light_at(scene, hit);
+    }
 
     const Vec3 reflected = trace(scene, reflected_ray(ray, hit), bounces_left - 1);
-    if (material.surface == Surface::Mirror)
+    if (material.surface == Surface::Mirror) {
         return colour * mix(light_at(scene, hit), reflected, material.shine);
+    }
 
     const Refraction refraction = refract(ray, hit, material.index);
     if (refraction.share == 0) return colour * reflected;

@@ -45,8 +45,9 @@ struct Evidence {
     // Positive where the student's pixel is brighter than it should be.
     float excess(int x, int y) const {
         float sum = 0;
-        for (int c = 0; c < 3; ++c)
+        for (int c = 0; c < 3; ++c) {
             sum += output()[output().index(x, y, c)] - trial.expected[output().index(x, y, c)];
+        }
         return sum;
     }
 };
@@ -57,8 +58,9 @@ constexpr double NEARLY_ALL = 0.9;
 auto without(std::initializer_list<Surface> list) {
     return [surfaces = std::vector(list)](Scene& scene) {
         for (Material& material : scene.materials) {
-            if (std::count(surfaces.begin(), surfaces.end(), material.surface) > 0)
+            if (std::count(surfaces.begin(), surfaces.end(), material.surface) > 0) {
                 material.surface = Surface::Diffuse;
+            }
         }
     };
 }
@@ -86,27 +88,32 @@ Finding missing_light(const Evidence& e) {
         return Hint{"no lights",
                     "Only the ambient light is there. Add each of scene.lights, as light_at does."};
     }
-    if (e.is_explained_by([](Scene& scene) { scene.lights.resize(1); }))
+    if (e.is_explained_by([](Scene& scene) { scene.lights.resize(1); })) {
         return Hint{"one light only", "Only the first light shines. Add them all up."};
+    }
     const auto as_points = [](Scene& scene) {
         for (Light& light : scene.lights) light.samples = 1;
     };
-    if (e.is_explained_by(as_points))
+    if (e.is_explained_by(as_points)) {
         return Hint{
             "hard shadows",
             "An area light shines from its centre alone. Take the mean over all its light_point samples."};
-    if (e.is_explained_by(without({Surface::Checker, Surface::Stripes})))
+    }
+    if (e.is_explained_by(without({Surface::Checker, Surface::Stripes}))) {
         return Hint{"no textures", "The textures are missing. Use surface_colour, not material.colour."};
+    }
     return std::nullopt;
 }
 
 Finding missing_bounce(const Evidence& e) {
     const auto bounces = [](const Material& material) { return material.surface >= Surface::Mirror; };
     if (std::none_of(e.scene.materials.begin(), e.scene.materials.end(), bounces)) return std::nullopt;
-    if (e.is_explained_by(without({Surface::Mirror, Surface::Glass})))
+    if (e.is_explained_by(without({Surface::Mirror, Surface::Glass}))) {
         return Hint{"missing bounce", "Mirrors and glass are drawn as if they were diffuse: no ray bounces."};
-    if (e.is_explained_by(without({Surface::Glass})))
+    }
+    if (e.is_explained_by(without({Surface::Glass}))) {
         return Hint{"missing bounce", "Mirrors work, but glass is drawn as if it were diffuse."};
+    }
     for (int depth = 0; depth < e.scene.view.bounces; ++depth) {
         if (!e.is_explained_by([&](Scene& scene) { scene.view.bounces = depth; })) continue;
         return Hint{"missing bounce", format("A bounce is missing: this is the picture of %d bounces, and "
@@ -122,8 +129,9 @@ Finding missing_object(const Evidence& e) {
         const std::size_t index = (suspect + count - 1) % count;  // the last one first
         if (!e.is_explained_by([&](Scene& scene) {
                 scene.objects.erase(scene.objects.begin() + static_cast<std::ptrdiff_t>(index));
-            }))
+            })) {
             continue;
+        }
         return Hint{"missing object",
                     format("An object is missing: this is the picture without scene.objects[%zu], of %zu. "
                            "Check the bounds of the loop, the size of the upload, "
@@ -136,8 +144,9 @@ Finding missing_object(const Evidence& e) {
 // With no shadows, a pixel looks as it does when its object is alone in the scene.
 Finding missing_shadow(const Evidence& e) {
     if (e.scene.lights.empty() ||
-        e.share_of_wrong([&](int x, int y) { return e.excess(x, y) > 0; }) < NEARLY_ALL)
+        e.share_of_wrong([&](int x, int y) { return e.excess(x, y) > 0; }) < NEARLY_ALL) {
         return std::nullopt;
+    }
     std::vector<Difference> from_alone;
     for (std::size_t i = 0; i < std::min(e.scene.objects.size(), MOST_SUSPECTS); ++i) {
         from_alone.push_back(
@@ -161,16 +170,18 @@ Finding self_shadowing(const Evidence& e) {
     constexpr double MANY = 0.25;
     constexpr std::size_t FEWEST = 30;
     if (e.scene.lights.empty() || e.wrong_pixels.size() < FEWEST ||
-        e.share_of_wrong([&](int x, int y) { return e.excess(x, y) < 0; }) < NEARLY_ALL)
+        e.share_of_wrong([&](int x, int y) { return e.excess(x, y) < 0; }) < NEARLY_ALL) {
         return std::nullopt;
+    }
     const auto is_right = [&](int x, int y) {
         return x >= 0 && y >= 0 && x < e.scene.view.width && y < e.scene.view.height &&
                !e.trial.is_wrong_at(x, y);
     };
     if (e.share_of_wrong([&](int x, int y) {
             return is_right(x - 1, y) + is_right(x + 1, y) + is_right(x, y - 1) + is_right(x, y + 1) >= 2;
-        }) < MANY)
+        }) < MANY) {
         return std::nullopt;
+    }
     return Hint{"self-shadowing",
                 "Lit surfaces have dark speckle: they shadow themselves, because a rounded hit point may lie "
                 "just inside. Start new rays SURFACE_OFFSET off the "

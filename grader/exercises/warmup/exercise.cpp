@@ -27,8 +27,9 @@ public:
                 shape,
                 {0, static_cast<int>(operation), random.real(0.1f, 0.9f), random.real(0.3f, 0.7f)}};
         constexpr int TIES_EVERY = 16;  // some values equal the threshold, which tells > from >=
-        for (int i = 0; i < input.width; ++i)
+        for (int i = 0; i < input.width; ++i) {
             job.input.floats()[i] = i % TIES_EVERY == 1 ? job.arguments.threshold : random.real();
+        }
         return job;
     }
 
@@ -71,9 +72,10 @@ public:
         for (std::size_t operation = 0; operation < facts.patterns.size(); ++operation) {
             Job other = trial.job;
             other.arguments.operation = static_cast<int>(operation);
-            if (reference(other).bytes == output.bytes)
+            if (reference(other).bytes == output.bytes) {
                 return {{"other operation", "Asked for " + trial.input.pattern + ", the code does " +
                                                 facts.patterns[operation] + "."}};
+            }
         }
         return {};
     }
