@@ -30,11 +30,13 @@ run_test() {
     IFS=$'\t' read -r number kind id name <<<"$1"
     local log=build/test-logs/$number.log
     case $kind in
-    doctest) build/host/bin/tests --first="$id" --last="$id" && grep -qE 'assertions: +[1-9]' "$log" ;;
+    doctest) build/host/bin/tests --first="$id" --last="$id" ;;
     cuda) "build/$TEST_BACKEND/bin/cuda-tests" "$id" ;;
     *) if command -v python3 >/dev/null; then python3 -B -m tests.classroom.runner "$id"; else echo "needs python3" && (exit 77); fi ;;
     esac >"$log" 2>&1 </dev/null
     status=$?
+    # doctest also exits with 0 when it ran nothing.
+    if [[ $kind == doctest && $status == 0 ]] && ! grep -qE 'assertions: +[1-9]' "$log"; then status=1; fi
     case $status in
     0) echo "passed   $name" ;;
     77) echo "skipped  $name ($(tail -n 1 "$log"))" ;;

@@ -94,10 +94,10 @@ private:
         if (count == 1) return ~leaves[0].object;
 
         const Vec3 side = box.high - box.low;
-        float Vec3::* const longest = side.x >= std::max(side.y, side.z) ? &Vec3::x
-                                      : side.y >= side.z                 ? &Vec3::y
-                                                                         : &Vec3::z;
-        const auto place = [&](const Leaf& leaf) { return leaf.box.low.*longest + leaf.box.high.*longest; };
+        const Vec3 longest = side.x >= std::max(side.y, side.z) ? Vec3{1, 0, 0}
+                             : side.y >= side.z                 ? Vec3{0, 1, 0}
+                                                                : Vec3{0, 0, 1};
+        const auto place = [&](const Leaf& leaf) { return dot(leaf.box.low + leaf.box.high, longest); };
         std::sort(leaves, leaves + count, [&](const Leaf& a, const Leaf& b) { return place(a) < place(b); });
         const int split = depth < DEEPEST_FREE_SPLIT ? cheapest_split(leaves, count) : count / 2;
 
@@ -153,9 +153,9 @@ __device__ const Object* nearest_object(const DeviceScene& scene, const Ray& ray
     for (int i = 0; i < scene.plane_count; ++i) test(&scene.objects[i]);
 
     const Vec3 inverse{1 / ray.direction.x, 1 / ray.direction.y, 1 / ray.direction.z};
-    int later[MAX_DEPTH];
+    int later[MAX_DEPTH + 1];  // a stack of the children that wait, with the end of the search at its bottom
     int later_count = 0;
-    const auto take_later = [&] { return later_count > 0 ? later[--later_count] : NOTHING; };
+    later[later_count++] = NOTHING;
     for (int at = scene.root; at != NOTHING && !(ANY_WILL_DO && nearest != nullptr);) {
         // Each lane descends until it stands at an object, so that the warp tests its objects together.
         while (at >= 0) {
@@ -166,13 +166,13 @@ __device__ const Object* nearest_object(const DeviceScene& scene, const Ray& ray
             if (fmaxf(first, second) < distance) {
                 later[later_count++] = first <= second ? node.child[1] : node.child[0];
             }
-            at = fminf(first, second) >= distance ? take_later()
+            at = fminf(first, second) >= distance ? later[--later_count]
                  : first <= second                ? node.child[0]
                                                   : node.child[1];
         }
         if (at == NOTHING) break;
         test(&scene.objects[~at]);
-        at = take_later();
+        at = later[--later_count];
     }
     return nearest;
 }
