@@ -31,7 +31,7 @@ CLASS_VARIANT := $(if $(filter cpu,$(BACKEND)),checked,gpu)
 grade-class: ## Grade SUBMISSIONS=zip-or-folder into OUT=folder. Takes SLURM=1, ROSTER=, ITEM=, SANDBOX=off, JOBS=
 	@[ -n "$$SUBMISSIONS" ] && [ -n "$$OUT" ] || { echo 'usage: make grade-class SUBMISSIONS=<zip or folder> OUT=<folder>' >&2; exit 2; }
 	+@$(MAKE) -s harness-$(CLASS_VARIANT)
-	@python3 -B -m grader.classroom --harness=build/$(CLASS_VARIANT) --submissions="$$SUBMISSIONS" --out="$$OUT" \
+	@python3 -B -X utf8 -m grader.classroom --harness=build/$(CLASS_VARIANT) --submissions="$$SUBMISSIONS" --out="$$OUT" \
 	    --exercise="$$EXERCISE" --rubric="$$RUBRIC" --seed="$$SEED" --roster="$$ROSTER" --item="$$ITEM" \
 	    $(addprefix --file=,$(call class_files,$(EXERCISES))) \
 	    --jobs='$(or $(JOBS),$(if $(filter 1,$(SLURM)),$(SLURM_THROTTLE),1))' $(if $(filter off,$(SANDBOX)),--no-sandbox) \

@@ -47,16 +47,20 @@ def name_words(name: str) -> tuple[str, ...]:
     return tuple(sorted(unicodedata.normalize("NFC", name).casefold().replace(",", " ").split()))
 
 
+def column_key(name: str) -> str:
+    return "".join(filter(str.isalpha, name.casefold()))
+
+
 def read_roster(path: str) -> Roster:
     """A grade export from D2L, also after a spreadsheet has saved it."""
     try:
         lines = Path(path).read_text(encoding="utf-8-sig").split("\n")
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8. Save it as 'CSV UTF-8'.") from error
-    columns = {name.casefold(): name for name in ("Last Name", "First Name", *D2L_KEYS)}
-    start = next((at for at, line in enumerate(lines) if "last name" in line.casefold()), 0)
+    columns = {column_key(name): name for name in ("Last Name", "First Name", *D2L_KEYS)}
+    start = next((at for at, line in enumerate(lines) if "lastname" in column_key(line)), 0)
     records = csv.reader(lines[start:], delimiter=max(",;\t|", key=lines[start].count), skipinitialspace=True)
-    header = [columns.get(" ".join(cell.split()).casefold(), "") for cell in next(records, [])]
+    header = [columns.get(column_key(cell), "") for cell in next(records, [])]
     if not {"Last Name", "First Name"} <= set(header) or not set(D2L_KEYS) & set(header):
         raise InputError(
             f"{path} needs the columns Last Name, First Name, and OrgDefinedId or Username. "

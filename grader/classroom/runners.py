@@ -84,7 +84,7 @@ class Slurm:
             f"--job-name={self.name}",
             f"--array=0-{len(tasks) - 1}%{self.throttle}",
             f"--output={str(batch).replace('%', '%%')}/%a.log",
-            "--wrap=exec " + shlex.join(["python3", "-B", "-m", "grader.classroom.task", str(batch)]),
+            "--wrap=exec " + shlex.join(["python3", "-B", "-X", "utf8", "-m", "grader.classroom.task", str(batch)]),
         )
         print(
             f"Slurm job array {job.strip()}: {len(tasks)} tasks, {self.throttle} at a time. Logs: {batch}", flush=True

@@ -124,7 +124,7 @@ class Grading(FolderTest):
         self.assertEqual((self.out / "grades.csv").read_bytes(), b"mine")
 
     def test_canvas_and_d2l_import_files(self):
-        roster = "\ufeffOrgDefinedId;Last Name;First Name\r\n#007;Novák;Jiří\r\n#8;Li;Bo\r\n#9;Li;Bo\r\n"
+        roster = "\ufeffOrg Defined ID;Last Name;First Name\r\n#007;Novák;Jiří\r\n#8;Li;Bo\r\n#9;Li;Bo\r\n"
         self.write({"roster.csv": roster.encode()})
         people = [("Jiří Novák", "d2l", 7.5), ("Bo Li", "d2l", 1), ("leeann", "canvas", 3), ("gone", "canvas", None)]
         rows = [Row(Student(name, platform, "42", name), "graded", total, "", []) for name, platform, total in people]
