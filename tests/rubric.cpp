@@ -1,6 +1,7 @@
 // The rubric file, and how measurements become marks and thresholds.
 #include "grader/checks/checks.hpp"
 #include "tests/support.hpp"
+#include "tools/stages.hpp"
 #include "tools/thresholds.hpp"
 
 namespace {
@@ -108,4 +109,34 @@ TEST_CASE("speed: kernel time is the union over all streams") {
                         {Upload, 4000000, 9000000},
                         {Fill, 9000000, 10000000}};
     CHECK(reply.kernel_ms() == doctest::Approx(5));
+}
+
+TEST_CASE("speed: the device clock counts copies and overlapping ones once") {
+    Reply in_turn, overlapped;
+    in_turn.activities = {{Upload, 0, 4000000}, {Kernel, 4000000, 5000000}, {Download, 6000000, 10000000}};
+    overlapped.activities = {{Upload, 0, 4000000}, {Kernel, 1000000, 2000000}, {Download, 500000, 4500000}};
+    CHECK(Times(in_turn).on(Clock::Device) == doctest::Approx(9));
+    CHECK(Times(overlapped).on(Clock::Device) == doctest::Approx(4.5));
+    CHECK(Times(overlapped).on(Clock::Kernels) == doctest::Approx(1));
+}
+
+TEST_CASE("speed: one race serves every clock and stops at a wrong result") {
+    const Rubric rubric = read_rubric("grader/rubric.ini");
+    const Harness harness(backend_folder());
+    const ExerciseRubric& tracer = rubric.of("raytracer");
+    Worker baseline = stage_worker(harness, *tracer.exercise, "3_bounces");
+    Examiner examiner(tracer, stage_worker(harness, *tracer.exercise, "2_shaded"), on_gpu(), 1);
+
+    Race right(examiner, baseline, {"shaded", 32, 24});
+    right.run_until(3);
+    REQUIRE(right.pairs.size() == 3);
+    for (const Race::Pair& pair : right.pairs) {
+        CHECK(pair.student.kernel_ms > 0);
+        CHECK(pair.student.device_ms > pair.student.kernel_ms);
+    }
+
+    Race wrong(examiner, baseline, {"bounces", 32, 24});
+    wrong.run_until(3);
+    CHECK(wrong.pairs.empty());
+    CHECK(wrong.result_was_wrong);
 }

@@ -17,11 +17,10 @@ std::vector<StageRatio> race_stages(const Harness& harness, const Rubric& rubric
     std::vector<StageRatio> ratios;
     for (const std::string& stage : stages_of(*exercise.exercise)) {
         Examiner examiner(exercise, stage_worker(harness, *exercise.exercise, stage), true, 1);
-        Race race(examiner, baseline, criterion.workload, criterion.whole_call);
-        race.run_until(rubric.pairs);
-        ratios.push_back({technique(stage), race.problem.empty()
-                                                ? race.ratio()
-                                                : 0});  // an early stage may not do this work yet
+        Race race(examiner, baseline, criterion.workload);
+        race.run_until(criterion.clock == Clock::Device ? rubric.most_pairs : rubric.pairs);  // copies vary
+        // An early stage may not do this work yet.
+        ratios.push_back({technique(stage), race.problem.empty() ? race.ratio(criterion.clock) : 0});
     }
     return ratios;
 }
@@ -43,7 +42,7 @@ void calibrate(const Harness& harness, const std::string& rubric_path) {
         for (const Criterion& criterion : exercise.criteria) {
             if (criterion.check != "speed") continue;
             std::vector<StageRatio>& ratios =
-                measured[criterion.workload.id() + (criterion.whole_call ? " call" : "")];
+                measured[criterion.workload.id() + (criterion.clock == Clock::Device ? " device" : "")];
             if (ratios.empty()) ratios = race_stages(harness, rubric, exercise, criterion);
             const Threshold threshold = choose_threshold(ratios, criterion);
             std::string entry = "\n#";

@@ -31,7 +31,7 @@ public:
     Worker start_worker(Lines launcher = {}) const;
 
     // Criteria with the same workload share one race.
-    Race& race(const Case& workload, bool whole_call);
+    Race& race(const Case& workload);
 
     void save_picture(const std::string& kind, const Trial& trial);
 

@@ -33,7 +33,7 @@ Lines describe_kernels(const Reply& reply) {
 }  // namespace
 
 std::string describe_profile(Session& session) {
-    Race& race = session.race(session.rubric.timed, false);
+    Race& race = session.race(session.rubric.timed);
     race.run_until(1);
     const Reply& reply = race.last_reply;
     if (!reply.returned() || reply.kernel_count() == 0) return "";

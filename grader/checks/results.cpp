@@ -178,10 +178,10 @@ void warn_of_leaks(Session& session, const Case& input) {
 
 // The timed size is too large for the reference, so the baseline stands in. Being slow there is no error.
 std::optional<Mark> check_timed_size(Session& session) {
-    Race& race = session.race(session.rubric.timed, false);
+    Race& race = session.race(session.rubric.timed);
     const auto host_ms = [&] {
         return race.last_reply.summary.call_ms - race.last_reply.summary.host_ms[Context] -
-               race.last_reply.busy_ms({Upload, Kernel, Download, DeviceCopy, Fill});
+               Times(race.last_reply).device_ms;
     };
     constexpr std::size_t TRIES = 3;  // a loaded machine may stall one call, but not all
     for (std::size_t tries = 1; tries <= TRIES; ++tries) {

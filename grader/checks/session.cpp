@@ -18,10 +18,8 @@ Worker Session::start_worker(Lines launcher) const {
             setting.call_limits()};
 }
 
-Race& Session::race(const Case& workload, bool whole_call) {
-    return races_
-        .try_emplace(workload.id() + (whole_call ? " call" : ""), examiner, baseline, workload, whole_call)
-        .first->second;
+Race& Session::race(const Case& workload) {
+    return races_.try_emplace(workload.id(), examiner, baseline, workload).first->second;
 }
 
 void Session::save_picture(const std::string& kind, const Trial& trial) {

@@ -8,13 +8,13 @@ namespace {
 
 constexpr double CALL_SLACK_MS = 100;
 
-SpeedEvidence gather(const Session& session, const Race& race) {
-    return {race.ratio(),
-            race.spread(),
-            race.median_of(&Race::Pair::student_ms),
+SpeedEvidence gather(const Session& session, const Race& race, Clock clock) {
+    return {race.ratio(clock),
+            race.spread(clock),
+            race.median_of(&Race::Pair::student, Clock::Kernels),
             session.setting.gpu().floor_ms(race.last_job),
-            race.median_of(&Race::Pair::student_call_ms),
-            race.median_of(&Race::Pair::baseline_call_ms)};
+            race.median_of(&Race::Pair::student, Clock::Call),
+            race.median_of(&Race::Pair::baseline, Clock::Call)};
 }
 
 // The serial code is too slow for the timed size, so it does a smaller one, and its time is scaled.
@@ -47,9 +47,10 @@ bool is_too_close_to_call(const SpeedEvidence& evidence, double threshold) {
 
 Mark judge_speed(const SpeedEvidence& evidence, const Criterion& criterion, double call_factor,
                  Lines& flags) {
-    Mark mark = Mark::failed(format("%s %.2fx the baseline's speed (+-%.1f%%); needs %.3gx",
-                                    criterion.whole_call ? "the whole call has" : "kernels have",
-                                    evidence.ratio, 100 * evidence.spread, criterion.threshold));
+    Mark mark =
+        Mark::failed(format("%s %.2fx the baseline's speed (+-%.1f%%); needs %.3gx",
+                            criterion.clock == Clock::Device ? "copies and kernels have" : "kernels have",
+                            evidence.ratio, 100 * evidence.spread, criterion.threshold));
     if (evidence.kernel_ms < evidence.floor_ms / 2) {
         const std::string flag =
             format("%s: %.4f ms is under half of the %.4f ms that this card needs just to copy the data.",
@@ -67,15 +68,15 @@ Mark judge_speed(const SpeedEvidence& evidence, const Criterion& criterion, doub
     if (evidence.ratio >= criterion.threshold) mark.status = Status::Passed;
     mark.ratio = evidence.ratio;
     mark.spread = evidence.spread;
-    mark.ms = evidence.kernel_ms;
     return mark;
 }
 
 Mark check_speed(Session& session, const Criterion& criterion) {
     const Rubric& rubric = session.setting.rubric;
-    Race& race = session.race(criterion.workload, criterion.whole_call);
+    Race& race = session.race(criterion.workload);
     race.run_until(rubric.pairs);
-    if (race.problem.empty() && is_too_close_to_call(gather(session, race), criterion.threshold)) {
+    if (race.problem.empty() &&
+        is_too_close_to_call(gather(session, race, criterion.clock), criterion.threshold)) {
         race.run_until(rubric.most_pairs);
     }
     if (!race.problem.empty()) return failed_race(session, criterion, race);
@@ -84,8 +85,9 @@ Mark check_speed(Session& session, const Criterion& criterion) {
         return Mark::failed("no speed points: some of the launches could not be traced");
     }
 
-    const SpeedEvidence evidence = gather(session, race);
+    const SpeedEvidence evidence = gather(session, race, criterion.clock);
     Mark mark = judge_speed(evidence, criterion, rubric.call_factor, session.result.flags);
+    mark.ms = race.median_of(&Race::Pair::student, criterion.clock);
     const double l2_bytes = session.setting.gpu().l2_bytes;
     if (criterion.serial_threshold == 0 &&
         static_cast<double>(race.last_job.input.bytes.size() + race.last_job.output.bytes()) < l2_bytes) {

@@ -7,16 +7,28 @@ double median(std::vector<double> values) {
     return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
+Times::Times(const Reply& reply)
+    : kernel_ms(reply.kernel_ms()),
+      device_ms(reply.busy_ms({Upload, Kernel, Download, DeviceCopy, Fill})),
+      call_ms(reply.summary.call_ms) {}
+
+double Times::on(Clock clock) const {
+    constexpr double SHORTEST_MS = 1e-6;  // so that a ratio stays finite
+    return std::max(clock == Clock::Kernels  ? kernel_ms
+                    : clock == Clock::Device ? device_ms
+                                             : call_ms,
+                    SHORTEST_MS);
+}
+
 void Race::run_until(std::size_t pair_count) {
     const Exercise& exercise = examiner_.exercise;
     CallOptions options;
     options.poison = false;
-    options.trace = !whole_call_;  // tracing slows pageable copies
     while (pairs.size() < pair_count && problem.empty()) {
         const Case input = examiner_.fresh(workload_);
         last_job = exercise.make_job(input);
         const Reply baseline = baseline_.call(last_job, options);
-        if (!baseline.returned() || (options.trace && baseline.kernel_count() == 0)) {
+        if (!baseline.returned() || baseline.kernel_count() == 0) {
             throw MachineFault(
                 "The grader's own baseline did not run. " +
                 (baseline.returned() ? "CUPTI saw no kernel." : baseline_.explain(baseline, "It")));
@@ -35,36 +47,32 @@ void Race::run_until(std::size_t pair_count) {
         }
         trace_was_incomplete |=
             student.summary.trace_incomplete != 0 ||
-            (options.trace &&
-             student.kernel_count() < static_cast<std::size_t>(student.summary.calls[Kernel]));
-        const auto time = [&](const Reply& reply) {
-            return std::max(whole_call_ ? reply.summary.call_ms : reply.kernel_ms(), 1e-6);
-        };
-        pairs.push_back({time(student), time(baseline), student.summary.call_ms, baseline.summary.call_ms});
+            student.kernel_count() < static_cast<std::size_t>(student.summary.calls[Kernel]);
+        pairs.push_back({Times(student), Times(baseline)});
     }
 }
 
-double Race::median_of(double Pair::* member) const {
+double Race::median_of(Times Pair::* side, Clock clock) const {
     std::vector<double> values;
     values.reserve(pairs.size());
-    for (const Pair& pair : pairs) values.push_back(pair.*member);
+    for (const Pair& pair : pairs) values.push_back((pair.*side).on(clock));
     return median(values);
 }
 
-std::vector<double> Race::ratios() const {
+std::vector<double> Race::ratios(Clock clock) const {
     std::vector<double> values;
     values.reserve(pairs.size());
-    for (const Pair& pair : pairs) values.push_back(pair.baseline_ms / pair.student_ms);
+    for (const Pair& pair : pairs) values.push_back(pair.baseline.on(clock) / pair.student.on(clock));
     std::sort(values.begin(), values.end());
     return values;
 }
 
-double Race::ratio() const {
-    return median(ratios());
+double Race::ratio(Clock clock) const {
+    return median(ratios(clock));
 }
 
-double Race::spread() const {
-    const std::vector<double> sorted = ratios();
+double Race::spread(Clock clock) const {
+    const std::vector<double> sorted = ratios(clock);
     const std::size_t dropped = sorted.size() > 3 ? 1 : 0;
-    return (sorted[sorted.size() - 1 - dropped] - sorted[dropped]) / 2 / ratio();
+    return (sorted[sorted.size() - 1 - dropped] - sorted[dropped]) / 2 / median(sorted);
 }

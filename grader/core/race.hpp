@@ -5,24 +5,31 @@
 
 double median(std::vector<double> values);
 
+// One call on each clock.
+struct Times {
+    explicit Times(const Reply& reply);
+    double on(Clock clock) const;
+
+    double kernel_ms, device_ms, call_ms;
+};
+
 class Race {
 public:
     struct Pair {
-        double student_ms, baseline_ms;  // kernel time, or the whole call if the race is about that
-        double student_call_ms, baseline_call_ms;
+        Times student, baseline;
     };
 
-    Race(Examiner& examiner, Worker& baseline, Case workload, bool whole_call)
-        : examiner_(examiner), baseline_(baseline), workload_(std::move(workload)), whole_call_(whole_call) {}
+    Race(Examiner& examiner, Worker& baseline, Case workload)
+        : examiner_(examiner), baseline_(baseline), workload_(std::move(workload)) {}
 
     // Gives both the same fresh input, and compares their outputs in full. Stops at the first problem.
     void run_until(std::size_t pair_count);
 
-    double median_of(double Pair::* member) const;
-    double ratio() const;
+    double median_of(Times Pair::* side, Clock clock) const;
+    double ratio(Clock clock) const;
 
     // Half the range of the pairs' ratios, without the highest and the lowest, as a fraction of the ratio.
-    double spread() const;
+    double spread(Clock clock) const;
 
     std::vector<Pair> pairs;
     std::string problem;
@@ -32,10 +39,9 @@ public:
     Reply last_reply;
 
 private:
-    std::vector<double> ratios() const;
+    std::vector<double> ratios(Clock clock) const;
 
     Examiner& examiner_;
     Worker& baseline_;
     Case workload_;
-    bool whole_call_;
 };

@@ -127,7 +127,8 @@ void read_check_keys(const IniSection& section, const ExerciseRubric& rubric, Cr
         criterion.threshold = section.required("threshold").number(0.001);
         criterion.kernel = section.text("kernel");
         if (const IniEntry* clock = section.optional("clock")) {
-            criterion.whole_call = clock->one_of({"kernel", "call"}) == "call";
+            criterion.clock =
+                clock->one_of({"kernel", "device"}) == "device" ? Clock::Device : Clock::Kernels;
         }
         if (const IniEntry* serial = section.optional("serial_threshold")) {
             criterion.serial_threshold = serial->number();
@@ -255,7 +256,8 @@ std::string calibration_path(const std::string& card) {
 std::string calibration_key(const Criterion& criterion) {
     const Case& work = criterion.workload;
     return format("%s %dx%d@%d:%s %s %g", criterion.id.c_str(), work.width, work.height, work.radius,
-                  work.pattern.c_str(), criterion.whole_call ? "call" : "kernel", criterion.threshold);
+                  work.pattern.c_str(), criterion.clock == Clock::Device ? "device" : "kernel",
+                  criterion.threshold);
 }
 
 Lines apply_calibration(Rubric& rubric, const std::string& path) {
