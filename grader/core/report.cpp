@@ -22,7 +22,7 @@ struct Points {
 
     std::string text() const {
         return format("%g of %g points", earned, regular) +
-               (bonus > 0 ? format(" (%g more as a bonus)", bonus) : "");
+               (bonus > 0 ? format(" (a bonus can add up to %g)", bonus) : "");
     }
 };
 
