@@ -53,13 +53,21 @@ std::string quoted(std::string word) {
     return "'" + word.substr(0, LONGEST) + "'";
 }
 
+// GRAMMAR, split into words once and not for every line.
+const std::vector<Words> RULES = [] {
+    std::vector<Words> rules(GRAMMAR.size());
+    std::transform(GRAMMAR.begin(), GRAMMAR.end(), rules.begin(), words_of);
+    return rules;
+}();
+
 // One line, matched with its rule. The values are taken from left to right.
 class Line {
 public:
     explicit Line(Words words) : words_(std::move(words)) {
         std::string known, similar;
-        for (const std::string& rule : GRAMMAR) {
-            names_ = words_of(rule);
+        for (std::size_t i = 0; i < RULES.size(); ++i) {
+            const std::string& rule = GRAMMAR[i];
+            names_ = RULES[i];
             if (known.find(" " + names_[0]) == std::string::npos) known += " " + names_[0];
             if (names_[0] != words_[0]) continue;
             similar += "\n    " + rule;
