@@ -60,11 +60,11 @@ class Course:
             f"--exercise={options.exercise}",
             f"--rubric={options.rubric}",
             f"--seed={self.settings['seed']}",
+            f"--hide={self.out}",
+            f"--hide={self.download}",
+            *([] if options.no_sandbox else ["--sandbox"]),
         ]
         self.basis = self.digest_of_basis()
-        self.command += [f"--hide={self.out}", f"--hide={self.download}"] + (
-            [] if options.no_sandbox else ["--sandbox"]
-        )
 
     def recall_settings(self) -> results.Json:
         """The whole class gets one seed, which later runs keep."""
