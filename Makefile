@@ -24,6 +24,9 @@ ifneq ($(shell [ -w . ] || { [ -O . ] && chmod -R u+w .; } && echo writable),wri
 $(error This folder is read-only. Work in a copy: cp -r $(TEACHING_FOLDER) ~/)
 endif
 
+# OUT is too common a name to be taken from the environment where it has a default.
+OUT_WAS_TYPED := $(filter command,$(origin OUT))
+
 # What users type reaches the recipes through the environment, so that it stays text.
 USER_TEXT := SUBMISSION SUBMISSIONS OUT RUBRIC ROSTER ITEM CASE SEED EXERCISE ONLY SIZE
 $(foreach name,$(USER_TEXT),$(eval override $(name) := $$(value $(name))))

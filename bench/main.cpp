@@ -3,6 +3,7 @@
 //   bench EXERCISES SIZES     (empty: all of them, at 8192 and 8191)
 #include <cmath>
 #include <cstdio>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -16,11 +17,14 @@
 namespace {
 
 constexpr int TIMED_CALLS = 3;
-constexpr int PATCH = 24;  // the side of a checked patch
+constexpr int WHOLE_CALLS = 9;  // the host's times vary far more than the card's
+constexpr int PATCH = 24;       // the side of a checked patch
 constexpr int RANDOM_PATCHES = 12;
 
 const std::vector<std::pair<std::string, std::vector<int>>> RADII = {
     {"blur", {1, 2, 5, 15, 32}}, {"average", {1, 3, 15, 32}}, {"sobel", {2}}};
+
+const Lines TIMED_WHOLE = {"blur/coalesced", "blur/overlapped"};
 
 const char* const DIFFERENCES =
     "Peers do different work. NPP repeats the nearest pixel at the border and the FFT wraps around, so both "
@@ -99,7 +103,9 @@ public:
         }
     }
 
-    void measure(int side, int radius, std::vector<BenchRow>& rows) {
+    // A row for each worker, in their order.
+    std::vector<BenchRow> measure(int side, int radius) {
+        std::vector<BenchRow> rows;
         const Job job = exercise_.make_job({"noise", side, side, radius, 1});
         const bool is_loaded = std::exchange(loaded_side_, side) == side;
         const std::vector<Patch> patches = reference_patches(exercise_, job, false, false);
@@ -129,33 +135,36 @@ public:
                 is_library(name) && !job.input.is_float() ? 1 : 0;  // NPP may round where we truncate
             row.is_right = row.error <= rubric_.tolerance + rounding;
             if (first_output.bytes.empty()) first_output = std::move(checked.output);
-            time(worker, job, row);
-            std::printf("%-8s %6d %6d  %-15s %10.4f %9.1f %9.2g  %s\n", row.exercise.c_str(), side, radius,
-                        name.c_str(), row.ms, row.call_ms, row.error,
-                        row.is_right      ? "right"
-                        : is_variant(row) ? "past the tolerance"
-                                          : "WRONG");
-            std::fflush(stdout);
+            std::vector<double> times(TIMED_CALLS);
+            for (double& ms : times) ms = call_again(worker, job, name, true).kernel_ms();
+            row.ms = median(times);
             rows.push_back(row);
         }
+        time_whole_calls(job, rows);
+        return rows;
     }
 
 private:
-    // Tracing slows pageable copies, so the whole call is timed apart.
-    static void time(Worker& worker, const Job& job, BenchRow& row) {
+    static Reply call_again(Worker& worker, const Job& job, const std::string& name, bool trace) {
         CallOptions options;
         options.poison = options.want_output = false;
         options.reuse_input = true;
-        std::vector<double> kernel_times, call_times;
-        for (int call = 0; call < 2 * TIMED_CALLS; ++call) {
-            options.trace = call < TIMED_CALLS;
-            const Reply reply = worker.call(job, options);
-            if (!reply.returned()) throw std::runtime_error(worker.explain(reply, row.name));
-            (options.trace ? kernel_times : call_times)
-                .push_back(options.trace ? reply.kernel_ms() : reply.summary.call_ms);
+        options.trace = trace;
+        Reply reply = worker.call(job, options);
+        if (!reply.returned()) throw std::runtime_error(worker.explain(reply, name));
+        return reply;
+    }
+
+    // In turns, so that a busy host slows all alike, and untraced, because tracing slows pageable copies.
+    void time_whole_calls(const Job& job, std::vector<BenchRow>& rows) {
+        std::map<std::size_t, std::vector<double>> times;
+        for (int turn = 0; turn < WHOLE_CALLS; ++turn) {
+            for (std::size_t i = 0; i < rows.size(); ++i) {
+                if (!is_listed(TIMED_WHOLE, rows[i].exercise + "/" + rows[i].name)) continue;
+                times[i].push_back(call_again(workers_[i].second, job, rows[i].name, false).summary.call_ms);
+            }
         }
-        row.ms = median(kernel_times);
-        row.call_ms = median(call_times);
+        for (const auto& [i, calls] : times) rows[i].call_ms = median(calls);
     }
 
     const ExerciseRubric& rubric_;
@@ -164,19 +173,26 @@ private:
     int loaded_side_ = 0;
 };
 
+void print(const BenchRow& row) {
+    std::printf("%-8s %6d %6d  %-15s %10.4f %9s %9.2g  %s\n", row.exercise.c_str(), row.side, row.radius,
+                row.name.c_str(), row.ms, row.call_ms > 0 ? format("%.1f", row.call_ms).c_str() : "",
+                row.error,
+                row.is_right      ? "right"
+                : is_variant(row) ? "past the tolerance"
+                                  : "WRONG");
+    std::fflush(stdout);
+}
+
 std::string to_json(const Card& card, const std::vector<BenchRow>& rows) {
     nlohmann::ordered_json json = {
         {"card", card.name}, {"rows", nlohmann::json::array()}, {"variants", nlohmann::json::array()}};
     for (const BenchRow& row : rows) {
-        json[is_variant(row) ? "variants" : "rows"].push_back({{"exercise", row.exercise},
-                                                               {"radius", row.radius},
-                                                               {"width", row.side},
-                                                               {"height", row.side},
-                                                               {"name", row.name},
-                                                               {"ms", row.ms},
-                                                               {"call_ms", row.call_ms},
-                                                               {"error", row.error},
-                                                               {"right", row.is_right}});
+        nlohmann::ordered_json entry = {{"exercise", row.exercise}, {"radius", row.radius},
+                                        {"width", row.side},        {"height", row.side},
+                                        {"name", row.name},         {"ms", row.ms},
+                                        {"error", row.error},       {"right", row.is_right}};
+        if (row.call_ms > 0) entry["call_ms"] = row.call_ms;
+        json[is_variant(row) ? "variants" : "rows"].push_back(entry);
     }
     return json.dump(1) + "\n";
 }
@@ -200,9 +216,9 @@ bool run(const Lines& chosen, const Lines& size_words) {
     }
     const Harness harness("build/gpu");
     const Rubric rubric = read_rubric("grader/rubric.ini");
-    const Card card = probe_card(harness.probe());
-    std::printf("%s%s. Medians of %d calls.\n%s\n", card.name.c_str(),
-                others_hold(card) ? ", IN USE BY OTHERS" : "", TIMED_CALLS, DIFFERENCES);
+    const Card card = probe_card(harness);
+    std::printf("%s%s. Medians of %d calls for kernels, and of %d for whole calls.\n%s\n", card.name.c_str(),
+                others_hold(card) ? ", IN USE BY OTHERS" : "", TIMED_CALLS, WHOLE_CALLS, DIFFERENCES);
     std::printf("%-8s %6s %6s  %-15s %10s %9s %9s\n", "exercise", "side", "radius", "name", "kernel ms",
                 "call ms", "error");
 
@@ -211,7 +227,9 @@ bool run(const Lines& chosen, const Lines& size_words) {
         if (!chosen.empty() && !is_listed(chosen, name)) continue;
         Bench bench(harness, rubric.of(name));
         for (const int side : sides) {
-            for (const int radius : radii) bench.measure(side, radius, rows);
+            for (const int radius : radii) {
+                for (const BenchRow& row : bench.measure(side, radius)) print(rows.emplace_back(row));
+            }
         }
     }
     write_file("build/bench.json", to_json(card, rows));

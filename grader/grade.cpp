@@ -14,6 +14,7 @@ constexpr std::uintmax_t LARGEST_SOURCE_BYTES = 4 << 20;
 using Check = Mark (*)(Session&, const Criterion&);
 const std::map<std::string, Check> CHECKS = {{"results", check_results},
                                              {"speed", check_speed},
+                                             {"overlap", check_overlap},
                                              {"times", check_times},
                                              {"checked-calls", check_checked_calls},
                                              {"square-blocks", check_square_blocks}};
@@ -60,6 +61,16 @@ std::pair<std::string, std::string> read_student_file(const Submission& submissi
     return {read_file(*path), ""};
 }
 
+// `obstacle` is a line that says why there is no worker, and then the compiler's errors if it gave any.
+Mark unbuilt(const std::string& obstacle) {
+    const std::size_t end = obstacle.find('\n');
+    if (end == std::string::npos) return Mark::failed(obstacle);
+    return {Status::Failed,
+            obstacle.substr(0, end),
+            obstacle.substr(end + 1),
+            {{"does not compile", "Mend the first error first. The others often follow from it."}}};
+}
+
 // Student's text may mention the temporary folder, which means nothing to them and differs each run.
 void forget_folder(ExerciseResult& result, const ScratchFolder& scratch) {
     for (auto& [criterion, mark] : result.marks) {
@@ -84,13 +95,10 @@ void run_checks(const Setting& setting, const Submission& submission,
             const auto [script, problem] = read_student_file(submission, exercise, criterion->file);
             mark = problem.empty() ? check_job_script(script, *criterion) : Mark::failed(problem);
         } else if (!obstacle.empty()) {
-            const std::size_t end = std::min(obstacle.find('\n'), obstacle.size());
-            mark = result.marks.empty() ? Mark{Status::Failed, obstacle.substr(0, end),
-                                               obstacle.substr(std::min(end + 1, obstacle.size()))}
-                                        : Mark::failed("nothing to run");
+            mark = result.marks.empty() ? unbuilt(obstacle) : Mark::failed("nothing to run");
         } else if (const std::optional<Mark> settled = settled_mark(result, *criterion)) {
             mark = *settled;
-        } else if (criterion->check == "speed" && !setting.card) {
+        } else if (criterion->needs_a_gpu() && !setting.card) {
             mark = {Status::NotRun, "speed needs a GPU"};
         } else {
             mark = replay ? replay_case(session, *replay) : CHECKS.at(criterion->check)(session, *criterion);
@@ -110,9 +118,8 @@ void run_checks(const Setting& setting, const Submission& submission,
             }
         }
     }
-    const bool has_speed = std::any_of(criteria.begin(), criteria.end(), [](const Criterion* criterion) {
-        return criterion->check == "speed";
-    });
+    const bool has_speed = std::any_of(criteria.begin(), criteria.end(),
+                                       [](const Criterion* criterion) { return criterion->needs_a_gpu(); });
     if (setting.card && result.marks[0].second.status == Status::Passed && !replay &&
         (has_speed || criteria.size() == result.rubric->criteria.size())) {
         result.profile = describe_profile(session);
@@ -131,7 +138,7 @@ void rule_out_the_machine(const Setting& setting, const Card& card, ExerciseResu
         measured |= mark.ratio > 0;
         missed |= mark.ratio > 0 && mark.status == Status::Failed;
     }
-    if (ran_and_failed) probe_card(setting.harness.probe());
+    if (ran_and_failed) probe_card(setting.harness);
     if (!(measured || ran_and_failed) || !others_hold(card)) return;
     result.flags.emplace_back("the card was in use by other processes, which may have changed the times.");
     if (measured && others_keep_busy(card)) {

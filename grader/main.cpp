@@ -102,8 +102,7 @@ std::optional<Card> inspect_machine(const Options& options, Harness& harness, Ru
                                 harness.srun() + " make grade");
         return std::nullopt;
     }
-    Card card = probe_card(harness.probe());
-    if (options.sandbox) harness.check_gpu_in_sandbox();
+    Card card = probe_card(harness);
     grading.card = card.name;
     if (!apply_calibration(rubric, calibration_path(card.name)).empty()) {
         grading.notes.emplace_back(

@@ -99,7 +99,7 @@ define run_grader
 +@variant=$$($(MAKE) -s backend | sed s/cpu/checked/) && \
 { $(MAKE) -s harness-$$variant || { echo 'NOT GRADED: the grader itself could not be built on this machine.' >&2; exit 3; }; } && \
 build/host/bin/grader build/$$variant --submission "$$SUBMISSION" --exercise "$$EXERCISE" --only "$$ONLY" \
-    --seed "$$SEED" --rubric "$$RUBRIC" --out "$$OUT" $1
+    --seed "$$SEED" --rubric "$$RUBRIC" --out "$(if $(OUT_WAS_TYPED),$$OUT)" $1
 endef
 
 grade: ## Mark starter/, or SUBMISSION=folder-or-file. Takes EXERCISE=, ONLY=criterion, SEED=, RUBRIC=, OUT=

@@ -57,16 +57,41 @@ TEST_CASE("speed: kernel time is the union over all streams") {
     CHECK(reply.kernel_ms() == doctest::Approx(5));
 }
 
-TEST_CASE("speed: the device clock counts copies and overlapping ones once") {
-    Reply in_turn, overlapped;
-    in_turn.activities = {{Upload, 0, 4000000}, {Kernel, 4000000, 5000000}, {Download, 6000000, 10000000}};
-    overlapped.activities = {{Upload, 0, 4000000}, {Kernel, 1000000, 2000000}, {Download, 500000, 4500000}};
-    CHECK(Times(in_turn).on(Clock::Device) == doctest::Approx(9));
-    CHECK(Times(overlapped).on(Clock::Device) == doctest::Approx(4.5));
-    CHECK(Times(overlapped).on(Clock::Kernels) == doctest::Approx(1));
+TEST_CASE("speed: overlap needs pinned memory and work at the same time") {
+    const Rubric rubric = read_rubric("grader/rubric.ini");
+    Worker unused({}, {});
+    Examiner examiner(rubric.of("blur"), Worker({}, {}), true, 1);
+    const auto judge = [&](const std::vector<std::vector<Activity>>& calls) {
+        Race race(examiner, unused, {});
+        for (const std::vector<Activity>& call : calls) {
+            race.last_reply.activities = call;
+            race.pairs.push_back({Times(race.last_reply), Times(race.last_reply)});
+        }
+        return judge_overlap(race, level(0.25));
+    };
+    const Activity upload{Upload, 0, 4000000, 1000}, download{Download, 6000000, 9000000, 1000};
+    const Activity after{Kernel, 4000000, 5000000}, beside{Kernel, 3700000, 4700000};
+    Activity table{Upload, 0, 1, 50}, pageable_download = download;
+    table.is_pageable = pageable_download.is_pageable = 1;
+
+    CHECK(judge({{table, upload, beside, download}}).status == Status::Passed);
+    CHECK(judge({{upload, beside, download}, {upload, after, download}}).status == Status::Passed);
+    CHECK(judge({{upload, {Kernel, 3800000, 4800000}, download}}).status == Status::Failed);
+    CHECK(judge({{upload, after, after, download}}).hints.at(0).tag == "no overlap");
+    expect_text(judge({{upload, beside, pageable_download}}).summary, "download uses pageable memory");
 }
 
-TEST_CASE("speed: one race serves every clock and stops at a wrong result") {
+TEST_CASE("card: bands overlap on several streams and not on one") {
+    needs(on_gpu(), "a GPU");
+    const Variant banded =
+        Variant("solutions/blur/5_overlapped.cu").with_rubric("threshold = 6\n", "threshold = 1\n");
+    banded.passes("overlapped");
+    Variant(banded)
+        .with("const Stream up, compute, down;", "const Stream up, &compute = up, &down = up;")
+        .fails("no overlap", "wait for each other", "overlapped");
+}
+
+TEST_CASE("speed: a race times each pair and stops at a wrong result") {
     const Rubric rubric = read_rubric("grader/rubric.ini");
     const Harness harness(backend_folder());
     const ExerciseRubric& tracer = rubric.of("raytracer");

@@ -40,7 +40,7 @@ void check_marks(const std::string& name) {
         reached.push_back(technique(stage));
         Lines graded, deserved;
         for (const Criterion& criterion : rubric.of(name).criteria) {
-            if (criterion.check == "speed" || criterion.check == "job-script" ||
+            if (criterion.needs_a_gpu() || criterion.check == "job-script" ||
                 (criterion.check == "square-blocks" && reached.size() > 1)) {
                 continue;
             }

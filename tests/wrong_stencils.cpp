@@ -269,7 +269,7 @@ TEST_CASE("mistake: a compile error shows the first errors") {
     const Variant variant = Variant(NAIVE).with(STORE, "dest[y * width + x] = summ / weight_sum;");
     const Report report = variant.grade("");
     CHECK(report.score == 0);
-    expect_text(report.printed, "does not compile");
+    CHECK(report.tests.at("correct").mistakes == Lines{"does not compile"});
     expect_text(report.printed, "summ");
 }
 

@@ -18,31 +18,30 @@ std::vector<StageRatio> race_stages(const Harness& harness, const Rubric& rubric
     for (const std::string& stage : stages_of(*exercise.exercise)) {
         Examiner examiner(exercise, stage_worker(harness, *exercise.exercise, stage), true, 1);
         Race race(examiner, baseline, criterion.workload);
-        race.run_until(criterion.clock == Clock::Device ? rubric.most_pairs : rubric.pairs);  // copies vary
+        race.run_until(rubric.pairs);
         // An early stage may not do this work yet.
-        ratios.push_back({technique(stage), race.problem.empty() ? race.ratio(criterion.clock) : 0});
+        ratios.push_back({technique(stage), race.problem.empty() ? race.ratio() : 0});
     }
     return ratios;
 }
 
 void calibrate(const Harness& harness, const std::string& rubric_path) {
     const Rubric rubric = read_rubric(rubric_path);
-    const Card card = probe_card(harness.probe());
+    const Card card = probe_card(harness);
     if (others_hold(card) && others_keep_busy(card)) {
         throw MachineFault("Other processes keep the GPU busy. Calibrate on one of your own:\n    " +
                            harness.srun() + " make calibrate");
     }
 
     std::string text = "# Thresholds for " + card.name +
-                       ", written by `make calibrate`.\n# A line holds while the rubric has the workload, "
-                       "clock and default that its key names.\n";
+                       ", written by `make calibrate`.\n# A line holds while the rubric has the workload "
+                       "and default that its key names.\n";
     std::fputs(text.c_str(), stdout);
     for (const ExerciseRubric& exercise : rubric.exercises) {
         std::map<std::string, std::vector<StageRatio>> measured;
         for (const Criterion& criterion : exercise.criteria) {
             if (criterion.check != "speed") continue;
-            std::vector<StageRatio>& ratios =
-                measured[criterion.workload.id() + (criterion.clock == Clock::Device ? " device" : "")];
+            std::vector<StageRatio>& ratios = measured[criterion.workload.id()];
             if (ratios.empty()) ratios = race_stages(harness, rubric, exercise, criterion);
             const Threshold threshold = choose_threshold(ratios, criterion);
             std::string entry = "\n#";

@@ -51,6 +51,7 @@ private:
 
 Mark check_results(Session& session, const Criterion& criterion);
 Mark check_speed(Session& session, const Criterion& criterion);
+Mark check_overlap(Session& session, const Criterion& criterion);
 Mark check_times(Session& session, const Criterion& criterion);
 Mark check_checked_calls(Session& session, const Criterion& criterion);
 Mark check_square_blocks(Session& session, const Criterion& criterion);
@@ -69,5 +70,9 @@ struct SpeedEvidence {
 };
 bool is_too_close_to_call(const SpeedEvidence& evidence, double threshold);
 Mark judge_speed(const SpeedEvidence& evidence, const Criterion& criterion, double call_factor, Lines& flags);
+Mark judge_overlap(const Race& race, const Criterion& criterion);
+
+// The mark for a race that met a problem. A wrong result takes `correct` away too.
+Mark failed_race(Session& session, const Criterion& criterion, const Race& race);
 
 std::string describe_profile(Session& session);

@@ -8,13 +8,13 @@ namespace {
 
 constexpr double CALL_SLACK_MS = 100;
 
-SpeedEvidence gather(const Session& session, const Race& race, Clock clock) {
-    return {race.ratio(clock),
-            race.spread(clock),
-            race.median_of(&Race::Pair::student, Clock::Kernels),
+SpeedEvidence gather(const Session& session, const Race& race) {
+    return {race.ratio(),
+            race.spread(),
+            race.median_of(&Race::Pair::student, &Times::kernel_ms),
             session.setting.gpu().floor_ms(race.last_job),
-            race.median_of(&Race::Pair::student, Clock::Call),
-            race.median_of(&Race::Pair::baseline, Clock::Call)};
+            race.median_of(&Race::Pair::student, &Times::call_ms),
+            race.median_of(&Race::Pair::baseline, &Times::call_ms)};
 }
 
 // The serial code is too slow for the timed size, so it does a smaller one, and its time is scaled.
@@ -29,6 +29,8 @@ double serial_ms(const Session& session, Case workload) {
     return stopwatch.elapsed_ms() * pixels / (1.0 * workload.width * workload.height);
 }
 
+}  // namespace
+
 Mark failed_race(Session& session, const Criterion& criterion, const Race& race) {
     const Criterion& correct = session.rubric.criteria[0];
     if (race.result_was_wrong &&
@@ -38,8 +40,6 @@ Mark failed_race(Session& session, const Criterion& criterion, const Race& race)
     return Mark::failed(race.problem);
 }
 
-}  // namespace
-
 bool is_too_close_to_call(const SpeedEvidence& evidence, double threshold) {
     constexpr double SPREADS = 3, ALWAYS_CLOSE = 0.05;
     return std::abs(evidence.ratio / threshold - 1) < std::max(SPREADS * evidence.spread, ALWAYS_CLOSE);
@@ -47,10 +47,8 @@ bool is_too_close_to_call(const SpeedEvidence& evidence, double threshold) {
 
 Mark judge_speed(const SpeedEvidence& evidence, const Criterion& criterion, double call_factor,
                  Lines& flags) {
-    Mark mark =
-        Mark::failed(format("%s %.2fx the baseline's speed (+-%.1f%%); needs %.3gx",
-                            criterion.clock == Clock::Device ? "copies and kernels have" : "kernels have",
-                            evidence.ratio, 100 * evidence.spread, criterion.threshold));
+    Mark mark = Mark::failed(format("kernels have %.2fx the baseline's speed (+-%.1f%%); needs %.3gx",
+                                    evidence.ratio, 100 * evidence.spread, criterion.threshold));
     if (evidence.kernel_ms < evidence.floor_ms / 2) {
         const std::string flag =
             format("%s: %.4f ms is under half of the %.4f ms that this card needs just to copy the data.",
@@ -75,8 +73,7 @@ Mark check_speed(Session& session, const Criterion& criterion) {
     const Rubric& rubric = session.setting.rubric;
     Race& race = session.race(criterion.workload);
     race.run_until(rubric.pairs);
-    if (race.problem.empty() &&
-        is_too_close_to_call(gather(session, race, criterion.clock), criterion.threshold)) {
+    if (race.problem.empty() && is_too_close_to_call(gather(session, race), criterion.threshold)) {
         race.run_until(rubric.most_pairs);
     }
     if (!race.problem.empty()) return failed_race(session, criterion, race);
@@ -85,9 +82,9 @@ Mark check_speed(Session& session, const Criterion& criterion) {
         return Mark::failed("no speed points: some of the launches could not be traced");
     }
 
-    const SpeedEvidence evidence = gather(session, race, criterion.clock);
+    const SpeedEvidence evidence = gather(session, race);
     Mark mark = judge_speed(evidence, criterion, rubric.call_factor, session.result.flags);
-    mark.ms = race.median_of(&Race::Pair::student, criterion.clock);
+    mark.ms = evidence.kernel_ms;
     const double l2_bytes = session.setting.gpu().l2_bytes;
     if (criterion.serial_threshold == 0 &&
         static_cast<double>(race.last_job.input.bytes.size() + race.last_job.output.bytes()) < l2_bytes) {

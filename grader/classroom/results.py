@@ -75,8 +75,6 @@ def summarise(student: Student, results: Json, notes: list[str]) -> Row:
         if test["extra_data"]["verdict"] != "not run":
             row.points[test["name"]] = test["score"]
         row.mistakes |= {(exercise, tag) for tag in test["extra_data"]["mistakes"]}
-        if test["output"].partition("\n")[0].endswith("does not compile:"):
-            row.mistakes.add((exercise, "does not compile"))
         if "speed" in test["extra_data"]:
             row.speeds.setdefault(exercise, test["extra_data"]["speed"]["ratio"])
     return row

@@ -64,17 +64,6 @@ void Harness::use_sandbox(Lines hidden) {
     }
 }
 
-void Harness::check_gpu_in_sandbox() const {
-    const ScratchFolder scratch;
-    const Finished trial = run_command(confine({probe(), "--launch"}, *exercises()[0], scratch));
-    if (!trial.ending.succeeded()) {
-        throw MachineFault(
-            "The GPU works, but not inside the sandbox. Add the driver's folders to SANDBOX_PATHS in "
-            "site.mk.\n" +
-            excerpt(trial.output, 2));
-    }
-}
-
 Lines Harness::confine(const Lines& command, const Exercise& exercise, const ScratchFolder& scratch,
                        bool may_write) const {
     if (!sandboxed_) return may_write ? Lines{"env", "TMPDIR=" + scratch.path()} + command : command;

@@ -13,9 +13,7 @@ public:
     // folder stay out of sight even where they lie within those.
     void use_sandbox(Lines hidden);
 
-    // Throws MachineFault unless the GPU can be used from inside the sandbox too.
-    void check_gpu_in_sandbox() const;
-
+    bool is_sandboxed() const { return sandboxed_; }
     bool on_gpu() const { return on_gpu_; }
     const std::string& sanitizer() const { return sanitizer_; }
     const std::string& srun() const { return srun_; }

@@ -4,8 +4,6 @@
 #include <map>
 #include <thread>
 
-#include "grader/core/process.hpp"
-
 namespace {
 
 constexpr Limits PROBE_LIMITS{120};
@@ -18,8 +16,20 @@ std::string ask_driver(const Card& card, const std::string& query) {
 
 }  // namespace
 
-Card probe_card(const std::string& probe_program) {
-    const Finished probe = run_command({probe_program, "--facts"}, PROBE_LIMITS);
+Card probe_card(const Harness& harness) {
+    const ScratchFolder scratch;
+    const Lines command = {harness.probe(), "--facts"};
+    Finished probe = run_command(harness.confine(command, *exercises()[0], scratch), PROBE_LIMITS);
+    if (!probe.ending.succeeded() && harness.is_sandboxed()) {
+        const std::string inside = excerpt(probe.output, 2);
+        probe = run_command(command, PROBE_LIMITS);
+        if (probe.ending.succeeded()) {
+            throw MachineFault(
+                "The GPU works, but not inside the sandbox. Add the driver's folders to SANDBOX_PATHS in "
+                "site.mk.\n" +
+                inside);
+        }
+    }
     if (!probe.ending.succeeded()) {
         throw MachineFault(probe.ending.kind == Ending::Exited
                                ? trim(probe.output)

@@ -1,7 +1,7 @@
 // The card that grading runs on.
 #pragma once
 
-#include "grader/core/exercise.hpp"
+#include "grader/core/harness.hpp"
 
 struct Card {
     std::string name, bus_id;
@@ -14,8 +14,9 @@ struct Card {
     }
 };
 
-// Runs a kernel of ours. Throws MachineFault, with cause and cure, when the GPU cannot be used.
-Card probe_card(const std::string& probe_program);
+// Runs a kernel of ours where students' code will run. Throws MachineFault, with cause and cure, when the GPU
+// cannot be used.
+Card probe_card(const Harness& harness);
 
 // Both are to be asked while this process has no worker alive.
 bool others_hold(const Card& card);

@@ -7,18 +7,13 @@ double median(std::vector<double> values) {
     return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-Times::Times(const Reply& reply)
-    : kernel_ms(reply.kernel_ms()),
-      device_ms(reply.busy_ms({Upload, Kernel, Download, DeviceCopy, Fill})),
-      call_ms(reply.summary.call_ms) {}
+constexpr double SHORTEST_MS = 1e-6;  // so that a ratio stays finite
 
-double Times::on(Clock clock) const {
-    constexpr double SHORTEST_MS = 1e-6;  // so that a ratio stays finite
-    return std::max(clock == Clock::Kernels  ? kernel_ms
-                    : clock == Clock::Device ? device_ms
-                                             : call_ms,
-                    SHORTEST_MS);
-}
+Times::Times(const Reply& reply)
+    : kernel_ms(std::max(reply.kernel_ms(), SHORTEST_MS)),
+      device_ms(reply.busy_ms({Upload, Kernel, Download, DeviceCopy, Fill})),
+      overlap_ms(std::max(reply.busy_ms({Upload}) + kernel_ms + reply.busy_ms({Download}) - device_ms, 0.0)),
+      call_ms(reply.summary.call_ms) {}
 
 void Race::run_until(std::size_t pair_count) {
     const Exercise& exercise = examiner_.exercise;
@@ -52,27 +47,27 @@ void Race::run_until(std::size_t pair_count) {
     }
 }
 
-double Race::median_of(Times Pair::* side, Clock clock) const {
+double Race::median_of(Times Pair::* side, double Times::* time) const {
     std::vector<double> values;
     values.reserve(pairs.size());
-    for (const Pair& pair : pairs) values.push_back((pair.*side).on(clock));
+    for (const Pair& pair : pairs) values.push_back(pair.*side.*time);
     return median(values);
 }
 
-std::vector<double> Race::ratios(Clock clock) const {
+std::vector<double> Race::ratios() const {
     std::vector<double> values;
     values.reserve(pairs.size());
-    for (const Pair& pair : pairs) values.push_back(pair.baseline.on(clock) / pair.student.on(clock));
+    for (const Pair& pair : pairs) values.push_back(pair.baseline.kernel_ms / pair.student.kernel_ms);
     std::sort(values.begin(), values.end());
     return values;
 }
 
-double Race::ratio(Clock clock) const {
-    return median(ratios(clock));
+double Race::ratio() const {
+    return median(ratios());
 }
 
-double Race::spread(Clock clock) const {
-    const std::vector<double> sorted = ratios(clock);
+double Race::spread() const {
+    const std::vector<double> sorted = ratios();
     const std::size_t dropped = sorted.size() > 3 ? 1 : 0;
     return (sorted[sorted.size() - 1 - dropped] - sorted[dropped]) / 2 / median(sorted);
 }

@@ -5,12 +5,14 @@
 
 double median(std::vector<double> values);
 
-// One call on each clock.
+// What one call took.
 struct Times {
     explicit Times(const Reply& reply);
-    double on(Clock clock) const;
 
-    double kernel_ms, device_ms, call_ms;
+    double kernel_ms;   // while the card ran kernels, memsets or copies within itself
+    double device_ms;   // while it did that, or copied to or from the host
+    double overlap_ms;  // how much longer it would have taken over uploads, kernels and downloads in turn
+    double call_ms;     // the whole call on the host, which is too noisy to give points by
 };
 
 class Race {
@@ -25,11 +27,13 @@ public:
     // Gives both the same fresh input, and compares their outputs in full. Stops at the first problem.
     void run_until(std::size_t pair_count);
 
-    double median_of(Times Pair::* side, Clock clock) const;
-    double ratio(Clock clock) const;
+    double median_of(Times Pair::* side, double Times::* time) const;
+
+    // The baseline's kernel time over the student's.
+    double ratio() const;
 
     // Half the range of the pairs' ratios, without the highest and the lowest, as a fraction of the ratio.
-    double spread(Clock clock) const;
+    double spread() const;
 
     std::vector<Pair> pairs;
     std::string problem;
@@ -39,7 +43,7 @@ public:
     Reply last_reply;
 
 private:
-    std::vector<double> ratios(Clock clock) const;
+    std::vector<double> ratios() const;
 
     Examiner& examiner_;
     Worker& baseline_;

@@ -11,7 +11,8 @@ namespace {
 // The keys that each kind of check takes besides the common ones.
 const std::map<std::string, Lines> KEYS_OF_CHECK = {
     {"results", {"patterns"}},
-    {"speed", {"workload", "threshold", "clock", "kernel", "serial_threshold"}},
+    {"speed", {"workload", "threshold", "kernel", "serial_threshold"}},
+    {"overlap", {"workload", "threshold"}},
     {"times", {"workload", "tolerance", "slack_ms"}},
     {"checked-calls", {}},
     {"square-blocks", {}},
@@ -123,13 +124,9 @@ void read_check_keys(const IniSection& section, const ExerciseRubric& rubric, Cr
             patterns->refuse("no case has the pattern " + pattern);
         }
     }
-    if (criterion.check == "speed") {
+    if (criterion.needs_a_gpu()) {
         criterion.threshold = section.required("threshold").number(0.001);
         criterion.kernel = section.text("kernel");
-        if (const IniEntry* clock = section.optional("clock")) {
-            criterion.clock =
-                clock->one_of({"kernel", "device"}) == "device" ? Clock::Device : Clock::Kernels;
-        }
         if (const IniEntry* serial = section.optional("serial_threshold")) {
             criterion.serial_threshold = serial->number();
         }
@@ -176,7 +173,7 @@ Criterion read_criterion(const IniSection& section, const ExerciseRubric& rubric
     if (earlier.empty() && (criterion.name != "correct" || criterion.check != "results")) {
         section.refuse("an exercise's first criterion must be called correct, with check = results");
     }
-    if (criterion.check == "speed" && criterion.needs.empty()) {
+    if (criterion.needs_a_gpu() && criterion.needs.empty()) {
         section.refuse("a speed criterion must have `needs`, such as needs = correct");
     }
     return criterion;
@@ -255,9 +252,8 @@ std::string calibration_path(const std::string& card) {
 
 std::string calibration_key(const Criterion& criterion) {
     const Case& work = criterion.workload;
-    return format("%s %dx%d@%d:%s %s %g", criterion.id.c_str(), work.width, work.height, work.radius,
-                  work.pattern.c_str(), criterion.clock == Clock::Device ? "device" : "kernel",
-                  criterion.threshold);
+    return format("%s %dx%d@%d:%s %g", criterion.id.c_str(), work.width, work.height, work.radius,
+                  work.pattern.c_str(), criterion.threshold);
 }
 
 Lines apply_calibration(Rubric& rubric, const std::string& path) {

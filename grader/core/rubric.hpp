@@ -4,12 +4,6 @@
 #include "grader/core/exercise.hpp"
 #include "grader/core/process.hpp"
 
-enum class Clock {
-    Kernels,  // while the card ran kernels, memsets or copies within itself
-    Device,   // while it did that, or copied to or from the host
-    Call,     // the whole call on the host, which is too noisy to give points by
-};
-
 struct Criterion {
     std::string name;  // "tiled"
     std::string id;    // "blur/tiled"
@@ -20,9 +14,10 @@ struct Criterion {
 
     Case workload;
     double threshold = 0, serial_threshold = 0;
-    Clock clock = Clock::Kernels;
     double tolerance = 0, slack_ms = 0;
     double minutes = 0, memory_mb = 0, gpus = 0;
+
+    bool needs_a_gpu() const { return check == "speed" || check == "overlap"; }
 };
 
 struct ExerciseRubric {

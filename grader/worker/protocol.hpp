@@ -81,6 +81,7 @@ struct Activity {
     Extent grid{}, block{};
     int registers = 0;
     char name[160] = {};
+    int is_pageable = 0;  // the host's end of a copy
 };
 
 // A launch that CUDA refused.

@@ -47,7 +47,10 @@ Step step_of_copy(int kind) {
 Activity convert(const CUpti_Activity* record) {
     if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
         const auto* copy = reinterpret_cast<const CUpti_ActivityMemcpy5*>(record);
-        return {step_of_copy(copy->copyKind), copy->start, copy->end, copy->bytes};
+        Activity activity{step_of_copy(copy->copyKind), copy->start, copy->end, copy->bytes};
+        activity.is_pageable = copy->srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+                               copy->dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
+        return activity;
     }
     if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
         const auto* fill = reinterpret_cast<const CUpti_ActivityMemset4*>(record);

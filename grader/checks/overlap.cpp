@@ -1,0 +1,38 @@
+// check = overlap: the copies use pinned memory, and run beside other work. How long a copy takes depends on
+// whatever else the host is doing, so the mark goes by what the trace shows, not by a speed.
+#include <algorithm>
+
+#include "grader/checks/checks.hpp"
+
+Mark judge_overlap(const Race& race, const Criterion& criterion) {
+    constexpr double MOST_PAGEABLE = 0.1;  // of the bytes, which leaves room for tables
+    for (const Step step : {Upload, Download}) {
+        double pageable_bytes = 0;
+        for (const Activity& copy : race.last_reply.activities) {
+            if (copy.step == step && copy.is_pageable != 0) pageable_bytes += static_cast<double>(copy.bytes);
+        }
+        if (pageable_bytes > MOST_PAGEABLE * static_cast<double>(race.last_reply.bytes_moved(step))) {
+            return Mark::failed(format("the %s uses pageable memory; pin it first", STEP_NAMES[step]));
+        }
+    }
+
+    // The best call counts, because a host that stalls can only leave the streams empty.
+    const auto share = [](const Times& times) { return times.overlap_ms / times.kernel_ms; };
+    const Times& best =
+        std::max_element(race.pairs.begin(), race.pairs.end(), [&](const auto& a, const auto& b) {
+            return share(a.student) < share(b.student);
+        })->student;
+    const std::string summary = format("the memory is pinned, and overlapping saves %.2f ms; needs %.2f ms",
+                                       best.overlap_ms, criterion.threshold * best.kernel_ms);
+    if (share(best) >= criterion.threshold) return Mark::passed(summary);
+    return Mark::failed(summary, {{"no overlap",
+                                   "Uploads, kernels and downloads wait for each other. Cut the image into "
+                                   "bands, and queue them all with cudaMemcpyAsync on several streams before "
+                                   "you wait. Work on one stream runs in order, and cudaMemcpy waits."}});
+}
+
+Mark check_overlap(Session& session, const Criterion& criterion) {
+    Race& race = session.race(criterion.workload);
+    race.run_until(session.setting.rubric.pairs);
+    return race.problem.empty() ? judge_overlap(race, criterion) : failed_race(session, criterion, race);
+}
