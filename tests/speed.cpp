@@ -78,7 +78,7 @@ TEST_CASE("speed: overlap needs pinned memory and work at the same time") {
     CHECK(judge({{upload, beside, download}, {upload, after, download}}).status == Status::Passed);
     CHECK(judge({{upload, {Kernel, 3800000, 4800000}, download}}).status == Status::Failed);
     CHECK(judge({{upload, after, after, download}}).hints.at(0).tag == "no overlap");
-    expect_text(judge({{upload, beside, pageable_download}}).summary, "download uses pageable memory");
+    expect_text(judge({{upload, beside, pageable_download}}).summary, "download is not a copy with pinned");
 }
 
 TEST_CASE("card: bands overlap on several streams and not on one") {

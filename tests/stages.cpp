@@ -72,7 +72,8 @@ TEST_CASE("stages: average is right on random cases") {
 }
 
 TEST_CASE("stages: Sobel is right on random cases") {
-    check_random_cases("sobel", {{"noise", 700, 70}, {"white", 344, 33}});
+    check_random_cases("sobel",
+                       {{"noise", 700, 70}, {"white", 344, 33}, {"noise", 9, 65}, {"noise", 11, 195}});
 }
 
 TEST_CASE("stages: warm-up is right on random cases") {

@@ -11,8 +11,8 @@ Mark judge_overlap(const Race& race, const Criterion& criterion) {
         for (const Activity& copy : race.last_reply.activities) {
             if (copy.step == step && copy.is_pageable != 0) pageable_bytes += static_cast<double>(copy.bytes);
         }
-        if (pageable_bytes > MOST_PAGEABLE * static_cast<double>(race.last_reply.bytes_moved(step))) {
-            return Mark::failed(format("the %s uses pageable memory; pin it first", STEP_NAMES[step]));
+        if (pageable_bytes >= MOST_PAGEABLE * static_cast<double>(race.last_reply.bytes_moved(step))) {
+            return Mark::failed(format("the %s is not a copy with pinned memory", STEP_NAMES[step]));
         }
     }
 

@@ -301,7 +301,7 @@ void launch(const float* src, float* dest, Layout image) {
     } else if (image.radius <= 24) {
         launch_strips<FactoredWeights<24, FitTo32>, 16, 2, 1>(src, dest, image);
     } else if (image.radius <= 32) {
-        launch_strips<FactoredWeights<32, FitTo32>, 25, 2, 1>(src, dest, image);
+        launch_strips<FactoredWeights<32, FitTo32>, 25, 2, 2>(src, dest, image);
     } else {
         constexpr int THREADS = 128;
         const dim3 grid((image.width + THREADS - 1) / THREADS, image.height);

@@ -11,8 +11,11 @@
 
 constexpr int SAMPLES = 8;  // of one thread, in one 8-byte access
 constexpr int BLOCK_THREADS = 128;
-constexpr int STRIP_ROWS = 32;
-constexpr int AHEAD = 2;  // rows on their way from memory
+constexpr int STRIP_ROWS = 64;  // each strip reads 4 rows more than it writes
+
+// Rows on their way from memory. The sums take so many registers that few warps fit on a multiprocessor,
+// so each must hide the latency by itself.
+constexpr int AHEAD = 4;
 
 // Rows on the device are `pitch` bytes apart, so that each is aligned whatever the width.
 struct Layout {
