@@ -142,6 +142,17 @@ TEST_CASE("images: each format is read by content and refused when cut off") {
     }
 }
 
+TEST_CASE("images: a large one starts on a huge page and is copied like any other") {
+    Image<float> large(1031, 523);
+    CHECK(reinterpret_cast<std::uintptr_t>(large.data()) % HugePageAllocator<float>::PAGE_BYTES == 0);
+    large(1030, 522) = 1;
+    Image<float> copy(3, 2);
+    copy = large;
+    large = Image<float>(3, 2);
+    CHECK(copy(0, 0) == 0);
+    CHECK(copy(1030, 522) == 1);
+}
+
 TEST_CASE("images: a photograph is turned as its EXIF tag says") {
     using namespace std::string_literals;
     const ScratchFolder folder;

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "huge_pages.hpp"
+
 constexpr int MAX_IMAGE_SIDE = 65535;
 constexpr long long MAX_IMAGE_PIXELS = 1LL << 28;
 constexpr int MAX_RADIUS = 255;        // the most that the programs accept
@@ -62,5 +64,5 @@ private:
     int width_ = 0;
     int height_ = 0;
     int channels_ = 1;
-    std::vector<T> samples_;
+    std::vector<T, HugePageAllocator<T>> samples_;
 };
