@@ -58,16 +58,14 @@ TEST_CASE("speed: kernel time is the union over all streams") {
 }
 
 TEST_CASE("speed: overlap needs pinned memory and work at the same time") {
-    const Rubric rubric = read_rubric("grader/rubric.ini");
-    Worker unused({}, {});
-    Examiner examiner(rubric.of("blur"), Worker({}, {}), true, 1);
-    const auto judge = [&](const std::vector<std::vector<Activity>>& calls) {
-        Race race(examiner, unused, {});
+    const auto judge = [](const std::vector<std::vector<Activity>>& calls) {
+        std::vector<Race::Pair> pairs;
+        Reply reply;
         for (const std::vector<Activity>& call : calls) {
-            race.last_reply.activities = call;
-            race.pairs.push_back({Times(race.last_reply), Times(race.last_reply)});
+            reply.activities = call;
+            pairs.push_back({Times(reply), Times(reply)});
         }
-        return judge_overlap(race, level(0.25));
+        return judge_overlap(pairs, reply, level(0.25));
     };
     const Activity upload{Upload, 0, 4000000, 1000}, download{Download, 6000000, 9000000, 1000};
     const Activity after{Kernel, 4000000, 5000000}, beside{Kernel, 3700000, 4700000};

@@ -70,7 +70,7 @@ struct SpeedEvidence {
 };
 bool is_too_close_to_call(const SpeedEvidence& evidence, double threshold);
 Mark judge_speed(const SpeedEvidence& evidence, const Criterion& criterion, double call_factor, Lines& flags);
-Mark judge_overlap(const Race& race, const Criterion& criterion);
+Mark judge_overlap(const std::vector<Race::Pair>& pairs, const Reply& last_call, const Criterion& criterion);
 
 // The mark for a race that met a problem. A wrong result takes `correct` away too.
 Mark failed_race(Session& session, const Criterion& criterion, const Race& race);

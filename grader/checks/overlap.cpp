@@ -4,24 +4,23 @@
 
 #include "grader/checks/checks.hpp"
 
-Mark judge_overlap(const Race& race, const Criterion& criterion) {
+Mark judge_overlap(const std::vector<Race::Pair>& pairs, const Reply& last_call, const Criterion& criterion) {
     constexpr double MOST_PAGEABLE = 0.1;  // of the bytes, which leaves room for tables
     for (const Step step : {Upload, Download}) {
         double pageable_bytes = 0;
-        for (const Activity& copy : race.last_reply.activities) {
+        for (const Activity& copy : last_call.activities) {
             if (copy.step == step && copy.is_pageable != 0) pageable_bytes += static_cast<double>(copy.bytes);
         }
-        if (pageable_bytes >= MOST_PAGEABLE * static_cast<double>(race.last_reply.bytes_moved(step))) {
+        if (pageable_bytes >= MOST_PAGEABLE * static_cast<double>(last_call.bytes_moved(step))) {
             return Mark::failed(format("the %s is not a copy with pinned memory", STEP_NAMES[step]));
         }
     }
 
     // The best call counts, because a host that stalls can only leave the streams empty.
     const auto share = [](const Times& times) { return times.overlap_ms / times.kernel_ms; };
-    const Times& best =
-        std::max_element(race.pairs.begin(), race.pairs.end(), [&](const auto& a, const auto& b) {
-            return share(a.student) < share(b.student);
-        })->student;
+    const Times& best = std::max_element(pairs.begin(), pairs.end(), [&](const auto& a, const auto& b) {
+                            return share(a.student) < share(b.student);
+                        })->student;
     const std::string summary = format("the memory is pinned, and overlapping saves %.2f ms; needs %.2f ms",
                                        best.overlap_ms, criterion.threshold * best.kernel_ms);
     if (share(best) >= criterion.threshold) return Mark::passed(summary);
@@ -34,5 +33,6 @@ Mark judge_overlap(const Race& race, const Criterion& criterion) {
 Mark check_overlap(Session& session, const Criterion& criterion) {
     Race& race = session.race(criterion.workload);
     race.run_until(session.setting.rubric.pairs);
-    return race.problem.empty() ? judge_overlap(race, criterion) : failed_race(session, criterion, race);
+    if (!race.problem.empty()) return failed_race(session, criterion, race);
+    return judge_overlap(race.pairs, race.last_reply, criterion);
 }

@@ -66,6 +66,7 @@ Mark judge_speed(const SpeedEvidence& evidence, const Criterion& criterion, doub
     if (evidence.ratio >= criterion.threshold) mark.status = Status::Passed;
     mark.ratio = evidence.ratio;
     mark.spread = evidence.spread;
+    mark.ms = evidence.kernel_ms;
     return mark;
 }
 
@@ -84,7 +85,6 @@ Mark check_speed(Session& session, const Criterion& criterion) {
 
     const SpeedEvidence evidence = gather(session, race);
     Mark mark = judge_speed(evidence, criterion, rubric.call_factor, session.result.flags);
-    mark.ms = evidence.kernel_ms;
     const double l2_bytes = session.setting.gpu().l2_bytes;
     if (criterion.serial_threshold == 0 &&
         static_cast<double>(race.last_job.input.bytes.size() + race.last_job.output.bytes()) < l2_bytes) {
