@@ -57,6 +57,15 @@ TEST_CASE("speed: kernel time is the union over all streams") {
     CHECK(reply.kernel_ms() == doctest::Approx(5));
 }
 
+TEST_CASE("speed: device time counts copies and overlapping ones once") {
+    Reply in_turn, overlapped;
+    in_turn.activities = {{Upload, 0, 4000000}, {Kernel, 4000000, 5000000}, {Download, 6000000, 10000000}};
+    overlapped.activities = {{Upload, 0, 4000000}, {Kernel, 1000000, 2000000}, {Download, 500000, 4500000}};
+    CHECK(Times(in_turn).device_ms == doctest::Approx(9));
+    CHECK(Times(overlapped).device_ms == doctest::Approx(4.5));
+    CHECK(Times(overlapped).kernel_ms == doctest::Approx(1));
+}
+
 TEST_CASE("speed: overlap needs pinned memory and work at the same time") {
     const auto judge = [](const std::vector<std::vector<Activity>>& calls) {
         std::vector<Race::Pair> pairs;
