@@ -151,10 +151,7 @@ TEST_CASE("ray tracer: the tree finds what the plain search finds") {
     for (const std::string& objects :
          Lines{"", "plane a 0 -1 0 0 1 0", "sphere a 0 0 0 2",
                "sphere a 0 0 0 2\n" + join(Lines(300, "sphere b 0 0 0 2"), "\n")}) {
-        const std::string text = start + objects;
-        Job job{Array(Shape{static_cast<int>(text.size()), 1}), {9, 9, 3}, {}};
-        job.input.bytes.assign(text.begin(), text.end());
-        CHECK(examiner.run({}, job).passed());
+        CHECK(examiner.run({}, scene_job(start + objects, "test")).passed());
     }
 }
 

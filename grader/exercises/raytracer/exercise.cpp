@@ -5,13 +5,6 @@ namespace {
 
 constexpr const char* SAMPLE = "data/scenes/glass.scene";
 
-Job job_for(const std::string& text, const std::string& name) {
-    const View view = parse_scene(text, name).view;
-    Array input(Shape{static_cast<int>(text.size()), 1});
-    input.bytes.assign(text.begin(), text.end());
-    return {input, {view.width, view.height, 3}, {}};
-}
-
 Exercise::Facts raytracer_facts() {
     Exercise::Facts facts{"raytracer",
                           {"primary", "shaded", "bounces", "many", "crowd", "poster", "still-life", "glass"},
@@ -26,7 +19,7 @@ class Raytracer : public Exercise {
 public:
     Raytracer() : Exercise(raytracer_facts()) {}
 
-    Job make_job(const Case& input) const override { return job_for(scene_text(input), input.pattern); }
+    Job make_job(const Case& input) const override { return scene_job(scene_text(input), input.pattern); }
     Array reference(const Job& job) const override { return render(scene_of(job)); }
     Difference compare(const Array& expected, const Array& actual, double tolerance) const override {
         return compare_pictures(expected, actual, tolerance);
@@ -37,8 +30,8 @@ public:
 
     Image<uint8_t> show(const std::string& source, int /*radius*/, const Run& run) const override {
         const auto size = parse_size(source);
-        return run(job_for(size ? resized_scene(SAMPLE, size->first, size->second) : read_file(source),
-                           source))
+        return run(scene_job(size ? resized_scene(SAMPLE, size->first, size->second) : read_file(source),
+                             source))
             .image<uint8_t>();
     }
 };
@@ -46,6 +39,13 @@ public:
 const bool registered = register_exercise<Raytracer>();
 
 }  // namespace
+
+Job scene_job(const std::string& text, const std::string& name) {
+    const View view = parse_scene(text, name).view;
+    Array input(Shape{static_cast<int>(text.size()), 1});
+    input.bytes.assign(text.begin(), text.end());
+    return {input, {view.width, view.height, 3}, {}};
+}
 
 Scene scene_of(const Job& job) {
     return parse_scene({job.input.bytes.begin(), job.input.bytes.end()}, "the grader's scene");

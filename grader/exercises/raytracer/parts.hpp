@@ -10,6 +10,7 @@ std::string scene_text(const Case& input);
 // The scene in a file, with its `image` line replaced.
 std::string resized_scene(const std::string& path, int width, int height);
 
+Job scene_job(const std::string& text, const std::string& name);
 Scene scene_of(const Job& job);
 Array render(const Scene& scene);
 
