@@ -60,23 +60,30 @@ const std::vector<Words> RULES = [] {
     return rules;
 }();
 
+std::string keywords() {
+    std::string known;
+    for (const Words& rule : RULES) {
+        if (known.find(" " + rule[0]) == std::string::npos) known += " " + rule[0];
+    }
+    return known;
+}
+
 // One line, matched with its rule. The values are taken from left to right.
 class Line {
 public:
     explicit Line(Words words) : words_(std::move(words)) {
-        std::string known, similar;
+        std::string similar;
         for (std::size_t i = 0; i < RULES.size(); ++i) {
+            if (RULES[i][0] != words_[0]) continue;
             const std::string& rule = GRAMMAR[i];
             names_ = RULES[i];
-            if (known.find(" " + names_[0]) == std::string::npos) known += " " + names_[0];
-            if (names_[0] != words_[0]) continue;
             similar += "\n    " + rule;
             if (!has_the_fixed_words()) continue;
             if (words_.size() == names_.size()) return;
             refuse("this line has " + std::to_string(words_.size()) + " words, and needs " +
                    std::to_string(names_.size()) + ", with spaces between them:\n    " + rule);
         }
-        refuse(similar.empty() ? "no line starts with " + quoted(words_[0]) + ". Choose from:" + known
+        refuse(similar.empty() ? "no line starts with " + quoted(words_[0]) + ". Choose from:" + keywords()
                                : "write one of these:" + similar);
     }
 
