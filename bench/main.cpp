@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "bench/chart.hpp"
-#include "grader/core/machine.hpp"
-#include "grader/core/race.hpp"
+#include "grader/running/card.hpp"
+#include "grader/running/contest.hpp"
 #include "grader/diagnosis/stencil.hpp"
 #include "starter/common/files.hpp"
 #include "tools/stages.hpp"

@@ -11,7 +11,7 @@
 #include <filesystem>
 #include <random>
 
-#include "grader/grade.hpp"
+#include "grader/marking/grade.hpp"
 #include "starter/common/files.hpp"
 
 namespace fs = std::filesystem;

@@ -2,16 +2,15 @@
 
 EXERCISE_OBJECTS := $(call host_objects,$(filter-out %/entry.cpp,$(wildcard grader/exercises/*/*.cpp))) \
     $(foreach exercise,$(EXERCISES),$(call serial_objects,$(exercise)))
-# Enough to run workers and compare results. The grader adds the checks and the report.
-CORE_OBJECTS := $(call host_objects,$(filter-out %/report.cpp,$(wildcard grader/core/*.cpp grader/diagnosis/*.cpp))) \
-    $(EXERCISE_OBJECTS) $(COMMON)
-CHECK_OBJECTS := $(call host_objects,$(wildcard grader/checks/*.cpp) grader/core/report.cpp grader/grade.cpp grader/doctest.cpp)
+# All of the grader but its main(): the tools and the tests use it too.
+GRADER_ROOMS := core process building rubric running diagnosis checks marking report
+GRADER_OBJECTS := $(call host_objects,$(wildcard $(GRADER_ROOMS:%=grader/%/*.cpp)) grader/doctest.cpp) $(EXERCISE_OBJECTS) $(COMMON)
 
-build/host/bin/grader: build/host/grader/main.o $(CHECK_OBJECTS) $(CORE_OBJECTS)
+build/host/bin/grader: build/host/grader/main.o $(GRADER_OBJECTS)
 	@mkdir -p $(@D)
 	@$(CXX) $^ -o $@ -pthread
 
-build/host/bin/%: build/host/tools/%.o $(CORE_OBJECTS)
+build/host/bin/%: build/host/tools/%.o $(GRADER_OBJECTS)
 	@mkdir -p $(@D)
 	@$(CXX) $^ -o $@ -pthread
 

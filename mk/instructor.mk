@@ -53,7 +53,7 @@ build/gpu/workers/$1/peer-%: build/gpu/bench/$1/%.o build/gpu/harness/$1.a
 endef
 $(foreach exercise,$(BENCHED),$(eval $(call peer_rule,$(exercise))))
 
-build/host/bin/bench: build/host/bench/main.o $(CORE_OBJECTS)
+build/host/bin/bench: build/host/bench/main.o $(GRADER_OBJECTS)
 	@mkdir -p $(@D)
 	@$(CXX) $^ -o $@ -pthread
 

@@ -1,5 +1,5 @@
 // The rubric file and its calibration.
-#include "grader/core/rubric.hpp"
+#include "grader/rubric/rubric.hpp"
 
 #include <algorithm>
 

@@ -68,7 +68,7 @@ TEST_CASE("speed: device time counts copies and overlapping ones once") {
 
 TEST_CASE("speed: overlap needs pinned memory and work at the same time") {
     const auto judge = [](const std::vector<std::vector<Activity>>& calls) {
-        std::vector<Race::Pair> pairs;
+        std::vector<Contest::Pair> pairs;
         Reply reply;
         for (const std::vector<Activity>& call : calls) {
             reply.activities = call;
@@ -98,22 +98,22 @@ TEST_CASE("card: bands overlap on several streams and not on one") {
         .fails("no overlap", "wait for each other", "overlapped");
 }
 
-TEST_CASE("speed: a race times each pair and stops at a wrong result") {
+TEST_CASE("speed: a contest times each pair and stops at a wrong result") {
     const Rubric rubric = read_rubric("grader/rubric.ini");
     const Harness harness(backend_folder());
     const ExerciseRubric& tracer = rubric.of("raytracer");
     Worker baseline = stage_worker(harness, *tracer.exercise, "3_bounces");
     Examiner examiner(tracer, stage_worker(harness, *tracer.exercise, "2_shaded"), on_gpu(), 1);
 
-    Race right(examiner, baseline, {"shaded", 32, 24});
+    Contest right(examiner, baseline, {"shaded", 32, 24});
     right.run_until(3);
     REQUIRE(right.pairs.size() == 3);
-    for (const Race::Pair& pair : right.pairs) {
+    for (const Contest::Pair& pair : right.pairs) {
         CHECK(pair.student.kernel_ms > 0);
         CHECK(pair.student.device_ms > pair.student.kernel_ms);
     }
 
-    Race wrong(examiner, baseline, {"bounces", 32, 24});
+    Contest wrong(examiner, baseline, {"bounces", 32, 24});
     wrong.run_until(3);
     CHECK(wrong.pairs.empty());
     CHECK(wrong.result_was_wrong);

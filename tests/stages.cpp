@@ -1,7 +1,7 @@
 // Every solution: right on random cases, and marked as the rubric says. And the stubs: worth nothing.
 #include "tools/stages.hpp"
 
-#include "grader/core/examiner.hpp"
+#include "grader/running/examiner.hpp"
 #include "tests/support.hpp"
 
 namespace {

@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "grader/core/process.hpp"
+#include "grader/process/process.hpp"
 #include "starter/common/files.hpp"
 
 bool on_gpu();

@@ -1,26 +1,26 @@
-// `make calibrate`: races every solution on this card, and writes thresholds that lie between the stages.
+// `make calibrate`: times every solution on this card, and writes thresholds that lie between the stages.
 #include <cmath>
 #include <cstdio>
 #include <map>
 
-#include "grader/core/machine.hpp"
-#include "grader/core/race.hpp"
+#include "grader/running/card.hpp"
+#include "grader/running/contest.hpp"
 #include "starter/common/files.hpp"
 #include "tools/stages.hpp"
 #include "tools/thresholds.hpp"
 
 namespace {
 
-std::vector<StageRatio> race_stages(const Harness& harness, const Rubric& rubric,
+std::vector<StageRatio> time_stages(const Harness& harness, const Rubric& rubric,
                                     const ExerciseRubric& exercise, const Criterion& criterion) {
     Worker baseline = stage_worker(harness, *exercise.exercise, "baseline");
     std::vector<StageRatio> ratios;
     for (const std::string& stage : stages_of(*exercise.exercise)) {
         Examiner examiner(exercise, stage_worker(harness, *exercise.exercise, stage), true, 1);
-        Race race(examiner, baseline, criterion.workload);
-        race.run_until(rubric.pairs);
+        Contest contest(examiner, baseline, criterion.workload);
+        contest.run_until(rubric.pairs);
         // An early stage may not do this work yet.
-        ratios.push_back({technique(stage), race.problem.empty() ? race.ratio() : 0});
+        ratios.push_back({technique(stage), contest.problem.empty() ? contest.ratio() : 0});
     }
     return ratios;
 }
@@ -42,7 +42,7 @@ void calibrate(const Harness& harness, const std::string& rubric_path) {
         for (const Criterion& criterion : exercise.criteria) {
             if (criterion.check != "speed") continue;
             std::vector<StageRatio>& ratios = measured[criterion.workload.id()];
-            if (ratios.empty()) ratios = race_stages(harness, rubric, exercise, criterion);
+            if (ratios.empty()) ratios = time_stages(harness, rubric, exercise, criterion);
             const Threshold threshold = choose_threshold(ratios, criterion);
             std::string entry = "\n#";
             for (const StageRatio& stage : ratios) {

@@ -3,7 +3,7 @@
 //   showcase HARNESS EXERCISE SOURCE RADIUS     (an empty SOURCE or RADIUS means the exercise's own)
 #include <cstdio>
 
-#include "grader/core/race.hpp"
+#include "grader/running/contest.hpp"
 #include "starter/common/command_line.hpp"
 #include "starter/common/image_io.hpp"
 #include "tools/stages.hpp"

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "grader/core/harness.hpp"
-#include "grader/core/worker.hpp"
+#include "grader/building/harness.hpp"
+#include "grader/running/worker.hpp"
 
 // The stems of the .cu files in a folder, in order.
 inline Lines cuda_files_in(const std::string& folder) {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "grader/core/rubric.hpp"
+#include "grader/rubric/rubric.hpp"
 
 struct StageRatio {
     std::string name;

@@ -3,10 +3,10 @@
 
 #include <map>
 
-#include "grader/core/harness.hpp"
-#include "grader/core/machine.hpp"
-#include "grader/core/marks.hpp"
-#include "grader/core/race.hpp"
+#include "grader/building/harness.hpp"
+#include "grader/running/card.hpp"
+#include "grader/report/marks.hpp"
+#include "grader/running/contest.hpp"
 
 // What holds for a whole grading.
 struct Setting {
@@ -30,8 +30,8 @@ public:
     // The student's worker, started through `launcher` if there is one.
     Worker start_worker(Lines launcher = {}) const;
 
-    // Criteria with the same workload share one race.
-    Race& race(const Case& workload);
+    // Criteria with the same workload share one contest.
+    Contest& contest(const Case& workload);
 
     void save_picture(const std::string& kind, const Trial& trial);
 
@@ -46,7 +46,7 @@ public:
     bool is_memory_clean = false;
 
 private:
-    std::map<std::string, Race> races_;
+    std::map<std::string, Contest> contests_;
 };
 
 Mark check_results(Session& session, const Criterion& criterion);
@@ -60,7 +60,7 @@ Mark check_job_script(const std::string& script, const Criterion& criterion);
 // Runs one case, as `make replay` does, and explains it if it fails.
 Mark replay_case(Session& session, const Case& input);
 
-// Runs the memory and race checkers of the back end. Findings go to the examiner's memory_faults.
+// Runs the memory and contest checkers of the back end. Findings go to the examiner's memory_faults.
 // Returns the checkers that ran.
 std::string check_memory(Session& session, const std::vector<Case>& cases);
 
@@ -70,9 +70,9 @@ struct SpeedEvidence {
 };
 bool is_too_close_to_call(const SpeedEvidence& evidence, double threshold);
 Mark judge_speed(const SpeedEvidence& evidence, const Criterion& criterion, double call_factor, Lines& flags);
-Mark judge_overlap(const std::vector<Race::Pair>& pairs, const Reply& last_call, const Criterion& criterion);
+Mark judge_overlap(const std::vector<Contest::Pair>& pairs, const Reply& last_call, const Criterion& criterion);
 
-// The mark for a race that met a problem. A wrong result takes `correct` away too.
-Mark failed_race(Session& session, const Criterion& criterion, const Race& race);
+// The mark for a contest that met a problem. A wrong result takes `correct` away too.
+Mark failed_contest(Session& session, const Criterion& criterion, const Contest& contest);
 
 std::string describe_profile(Session& session);

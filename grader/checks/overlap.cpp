@@ -4,7 +4,7 @@
 
 #include "grader/checks/checks.hpp"
 
-Mark judge_overlap(const std::vector<Race::Pair>& pairs, const Reply& last_call, const Criterion& criterion) {
+Mark judge_overlap(const std::vector<Contest::Pair>& pairs, const Reply& last_call, const Criterion& criterion) {
     constexpr double MOST_PAGEABLE = 0.1;  // of the bytes, which leaves room for tables
     for (const Step step : {Upload, Download}) {
         double pageable_bytes = 0;
@@ -31,8 +31,8 @@ Mark judge_overlap(const std::vector<Race::Pair>& pairs, const Reply& last_call,
 }
 
 Mark check_overlap(Session& session, const Criterion& criterion) {
-    Race& race = session.race(criterion.workload);
-    race.run_until(session.setting.rubric.pairs);
-    if (!race.problem.empty()) return failed_race(session, criterion, race);
-    return judge_overlap(race.pairs, race.last_reply, criterion);
+    Contest& contest = session.contest(criterion.workload);
+    contest.run_until(session.setting.rubric.pairs);
+    if (!contest.problem.empty()) return failed_contest(session, criterion, contest);
+    return judge_overlap(contest.pairs, contest.last_reply, criterion);
 }

@@ -33,9 +33,9 @@ Lines describe_kernels(const Reply& reply) {
 }  // namespace
 
 std::string describe_profile(Session& session) {
-    Race& race = session.race(session.rubric.timed);
-    race.run_until(1);
-    const Reply& reply = race.last_reply;
+    Contest& contest = session.contest(session.rubric.timed);
+    contest.run_until(1);
+    const Reply& reply = contest.last_reply;
     if (!reply.returned() || reply.kernel_count() == 0) return "";
 
     Lines lines = {"Where the time went, at " + session.exercise.describe(session.rubric.timed) + ":",
@@ -54,7 +54,7 @@ std::string describe_profile(Session& session) {
     for (const std::string& line : describe_kernels(reply)) lines.push_back(line);
     add_transfer(Download);
 
-    const double floor_ms = session.setting.gpu().floor_ms(race.last_job);
+    const double floor_ms = session.setting.gpu().floor_ms(contest.last_job);
     lines.push_back(
         format("Copying this data within the card takes %.3f ms. Your kernels take %.1f times that.",
                floor_ms, reply.kernel_ms() / floor_ms));

@@ -178,21 +178,21 @@ void warn_of_leaks(Session& session, const Case& input) {
 
 // The timed size is too large for the reference, so the baseline stands in. Being slow there is no error.
 std::optional<Mark> check_timed_size(Session& session) {
-    Race& race = session.race(session.rubric.timed);
+    Contest& contest = session.contest(session.rubric.timed);
     const auto host_ms = [&] {
-        return race.last_reply.summary.call_ms - race.last_reply.summary.host_ms[Context] -
-               Times(race.last_reply).device_ms;
+        return contest.last_reply.summary.call_ms - contest.last_reply.summary.host_ms[Context] -
+               Times(contest.last_reply).device_ms;
     };
     constexpr std::size_t TRIES = 3;  // a loaded machine may stall one call, but not all
     for (std::size_t tries = 1; tries <= TRIES; ++tries) {
-        race.run_until(tries);
-        if (race.result_was_wrong) {
-            return Mark::failed(race.problem,
+        contest.run_until(tries);
+        if (contest.result_was_wrong) {
+            return Mark::failed(contest.problem,
                                 {{"large inputs only",
                                   "Small inputs are right and a large one is not. Look for a fixed size, an "
                                   "index that overflows, or blocks that depend on each other."}});
         }
-        if (!race.problem.empty() || host_ms() <= session.setting.rubric.host_ms) return std::nullopt;
+        if (!contest.problem.empty() || host_ms() <= session.setting.rubric.host_ms) return std::nullopt;
     }
     return not_from_gpu(format(
         "On the timed input the CPU worked for %.0f ms while the GPU stood idle; the limit is %.0f ms.",

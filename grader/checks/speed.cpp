@@ -8,13 +8,13 @@ namespace {
 
 constexpr double CALL_SLACK_MS = 100;
 
-SpeedEvidence gather(const Session& session, const Race& race) {
-    return {race.ratio(),
-            race.spread(),
-            race.median_of(&Race::Pair::student, &Times::kernel_ms),
-            session.setting.gpu().floor_ms(race.last_job),
-            race.median_of(&Race::Pair::student, &Times::call_ms),
-            race.median_of(&Race::Pair::baseline, &Times::call_ms)};
+SpeedEvidence gather(const Session& session, const Contest& contest) {
+    return {contest.ratio(),
+            contest.spread(),
+            contest.median_of(&Contest::Pair::student, &Times::kernel_ms),
+            session.setting.gpu().floor_ms(contest.last_job),
+            contest.median_of(&Contest::Pair::student, &Times::call_ms),
+            contest.median_of(&Contest::Pair::baseline, &Times::call_ms)};
 }
 
 // The serial code is too slow for the timed size, so it does a smaller one, and its time is scaled.
@@ -31,13 +31,13 @@ double serial_ms(const Session& session, Case workload) {
 
 }  // namespace
 
-Mark failed_race(Session& session, const Criterion& criterion, const Race& race) {
+Mark failed_contest(Session& session, const Criterion& criterion, const Contest& contest) {
     const Criterion& correct = session.rubric.criteria[0];
-    if (race.result_was_wrong &&
+    if (contest.result_was_wrong &&
         (correct.patterns.empty() || is_listed(correct.patterns, criterion.workload.pattern))) {
-        session.disqualification = race.problem;
+        session.disqualification = contest.problem;
     }
-    return Mark::failed(race.problem);
+    return Mark::failed(contest.problem);
 }
 
 bool is_too_close_to_call(const SpeedEvidence& evidence, double threshold) {
@@ -72,28 +72,28 @@ Mark judge_speed(const SpeedEvidence& evidence, const Criterion& criterion, doub
 
 Mark check_speed(Session& session, const Criterion& criterion) {
     const Rubric& rubric = session.setting.rubric;
-    Race& race = session.race(criterion.workload);
-    race.run_until(rubric.pairs);
-    if (race.problem.empty() && is_too_close_to_call(gather(session, race), criterion.threshold)) {
-        race.run_until(rubric.most_pairs);
+    Contest& contest = session.contest(criterion.workload);
+    contest.run_until(rubric.pairs);
+    if (contest.problem.empty() && is_too_close_to_call(gather(session, contest), criterion.threshold)) {
+        contest.run_until(rubric.most_pairs);
     }
-    if (!race.problem.empty()) return failed_race(session, criterion, race);
-    if (race.trace_was_incomplete) {
+    if (!contest.problem.empty()) return failed_contest(session, criterion, contest);
+    if (contest.trace_was_incomplete) {
         session.result.flags.push_back(criterion.id + ": more kernels were launched than were traced.");
         return Mark::failed("no speed points: some of the launches could not be traced");
     }
 
-    const SpeedEvidence evidence = gather(session, race);
+    const SpeedEvidence evidence = gather(session, contest);
     Mark mark = judge_speed(evidence, criterion, rubric.call_factor, session.result.flags);
     const double l2_bytes = session.setting.gpu().l2_bytes;
     if (criterion.serial_threshold == 0 &&
-        static_cast<double>(race.last_job.input.bytes.size() + race.last_job.output.bytes()) < l2_bytes) {
+        static_cast<double>(contest.last_job.input.bytes.size() + contest.last_job.output.bytes()) < l2_bytes) {
         session.result.flags.push_back(
             criterion.id + ": the workload fits in this card's L2 cache. Enlarge it in the rubric.");
     }
     if (mark.status != Status::Passed) return mark;
 
-    const Activity* kernel = race.last_reply.longest_kernel();
+    const Activity* kernel = contest.last_reply.longest_kernel();
     if (!criterion.kernel.empty() && kernel != nullptr && plain_kernel_name(*kernel) != criterion.kernel) {
         return Mark::failed(
             "fast enough, but the kernel is called " + plain_kernel_name(*kernel),

@@ -1,7 +1,7 @@
 // Finds the likely cause of a failure from what ran and what came out, never from the source text.
 #pragma once
 
-#include "grader/core/examiner.hpp"
+#include "grader/running/examiner.hpp"
 
 // First the causes that any exercise can have; then the exercise's own diagnosis.
 Hints diagnose(Examiner& examiner, const Trial& failure);

@@ -1,7 +1,7 @@
 // Shows a student where a result is wrong.
 #pragma once
 
-#include "grader/core/examiner.hpp"
+#include "grader/running/examiner.hpp"
 
 // The cells around the first wrong one as text, and that cell's values.
 std::string draw_grid(const Trial& trial);

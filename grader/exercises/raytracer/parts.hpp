@@ -1,7 +1,7 @@
 // What the files of this folder share.
 #pragma once
 
-#include "grader/core/examiner.hpp"
+#include "grader/running/examiner.hpp"
 #include "starter/raytracer/raytracer.hpp"
 
 // The text of the scene that a case names, at the case's size: generated, or one of data/scenes.

@@ -1,4 +1,4 @@
-#include "grader/core/harness.hpp"
+#include "grader/building/harness.hpp"
 
 #include <unistd.h>
 
@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <map>
 
-#include "grader/core/ini.hpp"
+#include "grader/rubric/ini.hpp"
 #include "starter/common/files.hpp"
 
 namespace fs = std::filesystem;

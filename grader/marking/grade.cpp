@@ -1,4 +1,4 @@
-#include "grader/grade.hpp"
+#include "grader/marking/grade.hpp"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,4 +1,4 @@
-#include "grader/core/machine.hpp"
+#include "grader/running/card.hpp"
 
 #include <chrono>
 #include <map>

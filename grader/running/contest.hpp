@@ -1,7 +1,7 @@
 // Times a student against the baseline on one workload, in alternating pairs.
 #pragma once
 
-#include "grader/core/examiner.hpp"
+#include "grader/running/examiner.hpp"
 
 double median(std::vector<double> values);
 
@@ -15,13 +15,13 @@ struct Times {
     double call_ms;     // the whole call on the host, which is too noisy to give points by
 };
 
-class Race {
+class Contest {
 public:
     struct Pair {
         Times student, baseline;
     };
 
-    Race(Examiner& examiner, Worker& baseline, Case workload)
+    Contest(Examiner& examiner, Worker& baseline, Case workload)
         : examiner_(examiner), baseline_(baseline), workload_(std::move(workload)) {}
 
     // Gives both the same fresh input, and compares their outputs in full. Stops at the first problem.

@@ -3,7 +3,7 @@
 #include <cinttypes>
 #include <nlohmann/json.hpp>
 
-#include "grader/core/marks.hpp"
+#include "grader/report/marks.hpp"
 
 namespace {
 

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "grader/core/exercise.hpp"
-#include "grader/core/process.hpp"
+#include "grader/process/process.hpp"
 
 struct Reply {
     std::optional<Ending> ending;  // set when the worker died or was stopped

@@ -1,6 +1,6 @@
-#include "grader/core/examiner.hpp"
+#include "grader/running/examiner.hpp"
 
-#include "grader/core/harness.hpp"
+#include "grader/building/harness.hpp"
 
 Case Examiner::fresh(Case input) {
     constexpr std::uint64_t SHORT_ENOUGH_TO_TYPE = 1000000000;

@@ -1,8 +1,8 @@
 // Runs cases through one student's worker and holds the results against the reference.
 #pragma once
 
-#include "grader/core/rubric.hpp"
-#include "grader/core/worker.hpp"
+#include "grader/rubric/rubric.hpp"
+#include "grader/running/worker.hpp"
 
 struct Trial {
     Case input;

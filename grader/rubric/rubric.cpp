@@ -1,10 +1,10 @@
-#include "grader/core/rubric.hpp"
+#include "grader/rubric/rubric.hpp"
 
 #include <algorithm>
 #include <filesystem>
 #include <map>
 
-#include "grader/core/ini.hpp"
+#include "grader/rubric/ini.hpp"
 
 namespace {
 

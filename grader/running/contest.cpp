@@ -1,4 +1,4 @@
-#include "grader/core/race.hpp"
+#include "grader/running/contest.hpp"
 
 #include <algorithm>
 
@@ -15,7 +15,7 @@ Times::Times(const Reply& reply)
       overlap_ms(std::max(reply.busy_ms({Upload}) + kernel_ms + reply.busy_ms({Download}) - device_ms, 0.0)),
       call_ms(reply.summary.call_ms) {}
 
-void Race::run_until(std::size_t pair_count) {
+void Contest::run_until(std::size_t pair_count) {
     const Exercise& exercise = examiner_.exercise;
     CallOptions options;
     options.poison = false;
@@ -47,14 +47,14 @@ void Race::run_until(std::size_t pair_count) {
     }
 }
 
-double Race::median_of(Times Pair::* side, double Times::* time) const {
+double Contest::median_of(Times Pair::* side, double Times::* time) const {
     std::vector<double> values;
     values.reserve(pairs.size());
     for (const Pair& pair : pairs) values.push_back(pair.*side.*time);
     return median(values);
 }
 
-std::vector<double> Race::ratios() const {
+std::vector<double> Contest::ratios() const {
     std::vector<double> values;
     values.reserve(pairs.size());
     for (const Pair& pair : pairs) values.push_back(pair.baseline.kernel_ms / pair.student.kernel_ms);
@@ -62,11 +62,11 @@ std::vector<double> Race::ratios() const {
     return values;
 }
 
-double Race::ratio() const {
+double Contest::ratio() const {
     return median(ratios());
 }
 
-double Race::spread() const {
+double Contest::spread() const {
     const std::vector<double> sorted = ratios();
     const std::size_t dropped = sorted.size() > 3 ? 1 : 0;
     return (sorted[sorted.size() - 1 - dropped] - sorted[dropped]) / 2 / median(sorted);

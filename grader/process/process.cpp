@@ -1,4 +1,4 @@
-#include "grader/core/process.hpp"
+#include "grader/process/process.hpp"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -1,7 +1,7 @@
 // Reads the reports of four checkers, and keeps one sentence for each faulty line of the student's file.
 #include <algorithm>
 
-#include "grader/core/examiner.hpp"
+#include "grader/running/examiner.hpp"
 
 namespace {
 

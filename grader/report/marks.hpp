@@ -1,7 +1,7 @@
 // What grading produces.
 #pragma once
 
-#include "grader/core/rubric.hpp"
+#include "grader/rubric/rubric.hpp"
 
 enum class Status {
     Passed,

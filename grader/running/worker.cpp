@@ -1,4 +1,4 @@
-#include "grader/core/worker.hpp"
+#include "grader/running/worker.hpp"
 
 #include <algorithm>
 #include <csignal>

@@ -18,8 +18,8 @@ Worker Session::start_worker(Lines launcher) const {
             setting.call_limits()};
 }
 
-Race& Session::race(const Case& workload) {
-    return races_.try_emplace(workload.id(), examiner, baseline, workload).first->second;
+Contest& Session::contest(const Case& workload) {
+    return contests_.try_emplace(workload.id(), examiner, baseline, workload).first->second;
 }
 
 void Session::save_picture(const std::string& kind, const Trial& trial) {

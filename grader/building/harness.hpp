@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grader/core/exercise.hpp"
-#include "grader/core/process.hpp"
+#include "grader/process/process.hpp"
 
 class Harness {
 public:

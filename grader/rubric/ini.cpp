@@ -1,4 +1,4 @@
-#include "grader/core/ini.hpp"
+#include "grader/rubric/ini.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // The card that grading runs on.
 #pragma once
 
-#include "grader/core/harness.hpp"
+#include "grader/building/harness.hpp"
 
 struct Card {
     std::string name, bus_id;
