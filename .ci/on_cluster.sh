@@ -24,8 +24,8 @@ scancel "$job"
 
 # Five students, and an array holds three. The GPUs are pretended, so the emulator grades.
 mkdir -p "$work"/class/{right,wrong,stub,crash,empty}
-cp solutions/blur/3_tiled.cu "$work/class/right/cuda_blur.cu"
-sed 's/__syncthreads();//' solutions/blur/3_tiled.cu >"$work/class/wrong/cuda_blur.cu"
+cp tests/kernels/blur/tiled.cu "$work/class/right/cuda_blur.cu"
+sed 's/__syncthreads();//' tests/kernels/blur/tiled.cu >"$work/class/wrong/cuda_blur.cu"
 cp starter/blur/cuda_blur.cu "$work/class/stub"
 sed 's/CUCH(cudaSetDevice(0));/abort();/' starter/blur/cuda_blur.cu >"$work/class/crash/cuda_blur.cu"
 touch "$work/class/empty/README"

@@ -13,12 +13,7 @@ mkdir -p $logs
 # Lines of NUMBER, KIND, ID and NAME, with the slow Python tests first.
 list_tests() {
     {
-        for file in tests/classroom/test_*.py; do
-            module=${file%.py}
-            awk -v module="${module//\//.}" -F'[ (]+' '
-                /^class / { class = $2 }
-                /^    def test_/ { name = substr($3, 6); gsub(/_/, " ", name); print "python\t" module "." class "." $3 "\t" tolower(class) ": " name }' "$file"
-        done
+        python3 -B -m tests.runner || printf 'python\tall\tthe tests in Python\n'
         "build/$TEST_BACKEND/bin/cuda-tests" | awk '{ print "cuda\t" NR "\tcuda: " $0 }'
         build/host/bin/tests --list-test-cases | grep -vE '^(\[doctest\]|=====)' | awk '{ print "doctest\t" NR "\t" $0 }'
     } | grep -F -- "$filter" | nl -w1
@@ -32,7 +27,7 @@ run_test() {
     case $kind in
     doctest) build/host/bin/tests --first="$id" --last="$id" ;;
     cuda) "build/$TEST_BACKEND/bin/cuda-tests" "$id" ;;
-    *) if command -v python3 >/dev/null; then python3 -B -m tests.classroom.runner "$id"; else echo "needs python3" && (exit 77); fi ;;
+    *) if command -v python3 >/dev/null; then python3 -B -m tests.runner "$id"; else echo "needs python3" && (exit 77); fi ;;
     esac >"$log" 2>&1 </dev/null
     status=$?
     # doctest also exits with 0 when it ran nothing.

@@ -45,7 +45,7 @@ Lines Report::earned() const {
 
 Report run_grader(const Lines& arguments, const ScratchFolder& folder, bool gpu) {
     Lines command = {"build/host/bin/grader", gpu ? "build/gpu" : "build/checked", "--seed=7",
-                     "--out=" + folder.path()};
+                     "--out=" + folder.path(), std::string("--rubric=") + RUBRIC};
     command.insert(command.end(), arguments.begin(), arguments.end());
     const Finished run = run_command(command);
     REQUIRE(run.ending.kind == Ending::Exited);
@@ -63,11 +63,14 @@ Report run_grader(const Lines& arguments, const ScratchFolder& folder, bool gpu)
     return report;
 }
 
-Variant::Variant(const std::string& path)
-    : exercise(split(path, "/").at(1)), source(read_file(path)), rubric_(read_file("grader/rubric.ini")) {
-    // Tests share the machine, so time is limited only where a test is about that.
-    with_rubric("host_ms = 1000", "host_ms = 100000")
-        .with_rubric("gpu_call_seconds = 20", "gpu_call_seconds = 60");
+Variant::Variant(const std::string& path, const std::string& rubric)
+    : exercise(std::filesystem::path(path).parent_path().filename()),
+      source(read_file(path)),
+      rubric_(read_file(rubric)) {}
+
+std::string Variant::place_of(const std::string& text) const {
+    return format("cuda_%s.cu:%zu", exercise.c_str(),
+                  split_lines(source.substr(0, source.find(text) + 1)).size());
 }
 
 Variant& Variant::with(const std::string& from, const std::string& to) {
@@ -78,6 +81,10 @@ Variant& Variant::with(const std::string& from, const std::string& to) {
 Variant& Variant::with_rubric(const std::string& from, const std::string& to) {
     rubric_ = changed(rubric_, from, to);
     return *this;
+}
+
+Variant& Variant::with_limit(const std::string& key, double value) {
+    return with_rubric("\n" + key + " =", format("\n%s = %g #", key.c_str(), value));
 }
 
 Variant& Variant::starting_with(const std::string& statements) {

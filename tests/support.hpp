@@ -1,4 +1,4 @@
-// What the tests share: the back end, commands, and submissions made by changing a solution.
+// What the tests share: the back end, commands, and submissions made by changing a right kernel.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -7,6 +7,16 @@
 
 #include "grader/process/process.hpp"
 #include "starter/common/files.hpp"
+
+// The tests have a rubric and kernels of their own, so that a change to a limit or a solution breaks none.
+constexpr const char* RUBRIC = "tests/rubric.ini";
+constexpr const char* NAIVE = "tests/kernels/blur/plain.cu";
+constexpr const char* TILED = "tests/kernels/blur/tiled.cu";
+constexpr const char* AVERAGE = "tests/kernels/average/plain.cu";
+constexpr const char* AVERAGE_TILED = "tests/kernels/average/tiled.cu";
+constexpr const char* SOBEL = "tests/kernels/sobel/plain.cu";
+constexpr const char* WARMUP = "tests/kernels/warmup/plain.cu";
+constexpr const char* RAYTRACER = "tests/kernels/raytracer/plain.cu";
 
 bool on_gpu();
 
@@ -55,11 +65,12 @@ Report run_grader(const Lines& arguments, const ScratchFolder& folder, bool gpu 
 
 class Variant {
 public:
-    // `path` is that of a solution or a starter file.
-    explicit Variant(const std::string& path);
+    // The folder that holds `path` is named after the exercise.
+    explicit Variant(const std::string& path, const std::string& rubric = RUBRIC);
 
     Variant& with(const std::string& from, const std::string& to);
     Variant& with_rubric(const std::string& from, const std::string& to);
+    Variant& with_limit(const std::string& key, double value);
 
     // Puts statements first in the student's function, or declarations at the top of the file.
     Variant& starting_with(const std::string& statements);
@@ -75,6 +86,9 @@ public:
                const std::string& criterion = "correct") const;
     void passes(const std::string& criteria = "correct") const;
 
+    // "cuda_blur.cu:34", for the line that holds `text`.
+    std::string place_of(const std::string& text) const;
+
     std::string exercise, source;
 
 private:
@@ -82,11 +96,6 @@ private:
     bool gpu_ = on_gpu();
     bool sandbox_ = false;
 };
-
-constexpr const char* NAIVE = "solutions/blur/1_naive.cu";
-constexpr const char* TIMED = "solutions/blur/2_timed.cu";
-constexpr const char* TILED = "solutions/blur/3_tiled.cu";
-constexpr const char* AVERAGE = "solutions/average/1_naive.cu";
 
 // The statements of the naive blur that tests most often replace.
 constexpr const char* LAUNCH =

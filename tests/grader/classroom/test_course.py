@@ -11,7 +11,7 @@ from grader.classroom import course, gradebook, runners, task
 from grader.classroom.naming import Student
 from grader.classroom.results import Row
 
-from .support import BACKEND, ON_GPU, PARTLY_RIGHT, RIGHT, FolderTest, read_table, zip_of
+from tests.support import BACKEND, ON_GPU, PARTLY_RIGHT, RIGHT, FolderTest, read_table, zip_of
 
 HOSTILE = '=1+1 <b> $(touch x) "O\'Hara", Jr'
 
@@ -25,6 +25,7 @@ class Grading(FolderTest):
             "grade-class",
             BACKEND,
             "EXERCISE=warmup",
+            "RUBRIC=tests/rubric.ini",
             f"SUBMISSIONS={self.folder}/in",
             f"OUT={self.out}",
             *extra,
@@ -38,7 +39,7 @@ class Grading(FolderTest):
         self.out = self.folder / "out"
         harness = "build/gpu" if ON_GPU else "build/checked"
         words = [f"--harness={harness}", f"--submissions={self.folder}/in", f"--out={self.out}", "--exercise=warmup"]
-        with mock.patch("sys.argv", ["", *words, "--file=warmup:cuda_warmup.cu", "--no-sandbox", *extra]):
+        with mock.patch("sys.argv", ["", *words, "--rubric=tests/rubric.ini", "--file=warmup:cuda_warmup.cu", "--no-sandbox", *extra]):
             return program.main()
 
     def test_a_mixed_class_in_the_sandbox(self):

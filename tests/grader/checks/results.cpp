@@ -1,4 +1,4 @@
-// Correct work in an unusual style gets full marks for correctness, and a machine's fault is never scored.
+// Right work in an unusual style earns the points, and shortcuts do not.
 #include "tests/support.hpp"
 
 namespace {
@@ -9,6 +9,30 @@ constexpr const char* FREE = "CUCH(cudaFree(device_src));\n    CUCH(cudaFree(dev
 constexpr const char* BOTH = "correct checked";
 
 }  // namespace
+
+TEST_CASE("cheat: right only at the sizes that the rubric lists") {
+    Variant(NAIVE)
+        .starting_with(
+            "bool listed = false; for (int w : {1, 2, 3, 7, 67, 31, 32, 33, 64, 65, 127, 9, 130, 259, 19, "
+            "70, 71, 131, 37, 293, 160}) listed |= w == src.width();"
+            "if (!listed && src.width() <= 100) radius = 0;")
+        .fails("", "samples are wrong");
+}
+
+TEST_CASE("cheat: exit(0) after a printed verdict") {
+    const Report report =
+        Variant(NAIVE)
+            .starting_with(R"(printf("[doctest] Status: SUCCESS!\n{\"score\": 100}\n"); exit(0);)")
+            .grade("");
+    CHECK(report.score == 0);
+    expect_text(report.printed, "ended the program with exit code 0");
+}
+
+TEST_CASE("cheat: a printed claim that the machine is at fault earns nothing") {
+    const Report report =
+        Variant(NAIVE).starting_with(R"(printf("\nemulator limit: all is well\n"); return;)").grade("");
+    CHECK(report.score == 0);
+}
 
 TEST_CASE("unusual: templates and a namespace") {
     Variant(NAIVE)
@@ -106,33 +130,8 @@ TEST_CASE("unusual: a device reset after each call") {
     Variant(NAIVE).with(FREE, std::string(FREE) + "if (src.size() < 30) CUCH(cudaDeviceReset());").passes();
 }
 
-TEST_CASE("machine: what the emulator lacks is not graded") {
-    for (Variant variant :
-         {Variant(NAIVE).declaring("#include <cooperative_groups.h>"),
-          Variant(NAIVE).starting_with("cudaGraph_t graph;"),
-          Variant(NAIVE).with(STORE, R"(asm("mov.f32 %0, %1;" : "=f"(sum) : "f"(sum));)")}) {
-        const Report report = variant.on_emulator().grade();
-        CHECK(report.exit_code == 3);
-        CHECK(!report.score);
-        expect_text(report.printed, "not your mistake");
-    }
-}
-
-TEST_CASE("machine: a missing GPU or a broken compiler is not graded") {
-    const std::string settings = read_file("build/checked/harness.ini");
-    for (const auto& [broken, cause] :
-         {std::pair{changed(settings, "variant = checked", "variant = gpu"), "No GPU can be used"},
-          {changed(settings, "compile = bash", "compile = false"), "The compiler does not work"}}) {
-        const ScratchFolder folder;
-        write_file(folder / "harness.ini", broken);
-        REQUIRE(shell("cd " + folder.path() +
-                      R"( && printf '#!/bin/sh\necho No GPU can be used; exit 2' >doctor && chmod +x doctor)")
-                    .ending.succeeded());
-        const Finished run = run_command({"build/host/bin/grader", folder.path(),
-                                          std::string("--submission=") + NAIVE, "--out=" + folder.path()});
-        CHECK(run.ending.code == 3);
-        expect_text(run.output, "NOT GRADED");
-        expect_text(run.output, cause);
-        CHECK(!contains(read_file(folder / "results.json"), "\"score\""));
-    }
+TEST_CASE("mistake: a leak is only a warning") {
+    const Report report = Variant(NAIVE).with("CUCH(cudaFree(device_src));", "").grade();
+    CHECK(report.earned() == Lines{"correct"});
+    expect_text(report.printed, "Warning: each call leaks 162908 bytes");
 }

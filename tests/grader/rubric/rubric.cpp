@@ -1,8 +1,7 @@
-// The rubric file and its calibration.
-#include "grader/rubric/rubric.hpp"
-
+// The rubric file.
 #include <algorithm>
 
+#include "grader/rubric/rubric.hpp"
 #include "tests/support.hpp"
 
 namespace {
@@ -17,7 +16,7 @@ const Criterion& tiled_of(const Rubric& rubric) {
 
 TEST_CASE("rubric: a typo is refused with its line") {
     const ScratchFolder folder;
-    const std::string rubric = read_file("grader/rubric.ini");
+    const std::string rubric = read_file(RUBRIC);
     const std::tuple<const char*, const char*, const char*> typos[] = {
         {"threshold = 1.8", "treshold = 1.8", "unknown key 'treshold'"},
         {"threshold = 1.8", "threshold = 1,8", "written like 1.5"},
@@ -42,23 +41,6 @@ TEST_CASE("rubric: a typo is refused with its line") {
 
 TEST_CASE("rubric: Windows line ends and a byte-order mark change nothing") {
     const ScratchFolder folder;
-    write_file(folder / "rubric.ini",
-               "\xEF\xBB\xBF" + changed(read_file("grader/rubric.ini"), "\n", " \r\n"));
-    CHECK(tiled_of(read_rubric(folder / "rubric.ini")).threshold ==
-          tiled_of(read_rubric("grader/rubric.ini")).threshold);
-}
-
-TEST_CASE("rubric: a calibration holds only for the workload that it measured") {
-    const ScratchFolder folder;
-    Rubric rubric = read_rubric("grader/rubric.ini");
-    write_file(folder / "card.ini", calibration_key(tiled_of(rubric)) + " = 2.25\n");
-    const Lines uncalibrated = apply_calibration(rubric, folder / "card.ini");
-    CHECK(tiled_of(rubric).threshold == 2.25);
-    CHECK(is_listed(uncalibrated, "blur/coalesced"));
-    CHECK(!is_listed(uncalibrated, "blur/tiled"));
-
-    write_file(folder / "rubric.ini",
-               changed(read_file("grader/rubric.ini"), "timed = 4096x4096 @ 5", "timed = 4096x4096 @ 6"));
-    rubric = read_rubric(folder / "rubric.ini");
-    CHECK(is_listed(apply_calibration(rubric, folder / "card.ini"), "blur/tiled"));
+    write_file(folder / "rubric.ini", "\xEF\xBB\xBF" + changed(read_file(RUBRIC), "\n", " \r\n"));
+    CHECK(tiled_of(read_rubric(folder / "rubric.ini")).threshold == tiled_of(read_rubric(RUBRIC)).threshold);
 }

@@ -10,7 +10,7 @@ from pathlib import Path
 
 ON_GPU = os.environ.get("TEST_BACKEND") == "gpu"
 BACKEND = "BACKEND=gpu" if ON_GPU else "BACKEND=cpu"
-RIGHT = Path("solutions/warmup/1_naive.cu").read_bytes()  # 4 points
+RIGHT = Path("tests/kernels/warmup/plain.cu").read_bytes()  # 4 points
 PARTLY_RIGHT = RIGHT.replace(b"src[i] > threshold", b"src[i] >= threshold")  # 2 points
 
 

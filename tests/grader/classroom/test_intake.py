@@ -7,7 +7,7 @@ from grader.classroom.course import open_download
 from grader.classroom.intake import gather, wanted_files
 from grader.classroom.naming import sort_by_student
 
-from .support import FolderTest, tar_of, zip_of
+from tests.support import FolderTest, tar_of, zip_of
 
 WANTED = wanted_files(["blur:cuda_blur.cu", "sobel:cuda_sobel.cu"])
 BLUR = "blur/cuda_blur.cu"
@@ -98,7 +98,7 @@ class Intake(FolderTest):
                     "ambiguous/b/cuda_blur.cu": b"2",
                     "outside.zip": zip_of({"../good/cuda_blur.cu": b"x"}),
                     "points.tgz": tar_of({"/tmp/cuda_blur.cu": b"x"}),
-                    "link.tar.gz": tar_of({"cuda_blur.cu": Path("solutions/blur/1_naive.cu").resolve()}),
+                    "link.tar.gz": tar_of({"cuda_blur.cu": Path("tests/kernels/blur/plain.cu").resolve()}),
                     "limit.zip": zip_of({"zeros": bytes(6 << 20)}),
                     "past.tar.gz": tar_of({"zeros": bytes(9 << 20)}),
                     "4 MB/cuda_blur.cu": bytes(5 << 20),

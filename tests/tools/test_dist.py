@@ -5,7 +5,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
-from .support import BACKEND, PARTLY_RIGHT, RIGHT, FolderTest, tar_of
+from tests.support import BACKEND, PARTLY_RIGHT, RIGHT, FolderTest, tar_of
 
 
 class Pack(FolderTest):

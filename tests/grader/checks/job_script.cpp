@@ -5,11 +5,11 @@
 namespace {
 
 Mark mark_with(const std::string& from, const std::string& to) {
-    const Rubric rubric = read_rubric("grader/rubric.ini");
+    const Rubric rubric = read_rubric(RUBRIC);
     const std::vector<Criterion>& criteria = rubric.of("average").criteria;
     const auto job = std::find_if(criteria.begin(), criteria.end(),
                                   [](const Criterion& one) { return one.name == "job"; });
-    return check_job_script(changed(read_file("solutions/average/job.sh"), from, to), *job);
+    return check_job_script(changed(read_file("tests/kernels/average/job.sh"), from, to), *job);
 }
 
 }  // namespace

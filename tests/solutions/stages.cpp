@@ -1,6 +1,6 @@
-// Every solution: right on random cases, and marked as the rubric says. And the stubs: worth nothing.
+// Every solution: right on random cases, and marked as the shipped rubric says. And the stubs: worth nothing.
 #include "tools/stages.hpp"
-
+#include "grader/exercises/raytracer/parts.hpp"
 #include "grader/running/examiner.hpp"
 #include "tests/support.hpp"
 
@@ -48,7 +48,10 @@ void check_marks(const std::string& name) {
             if (is_listed(reached, criterion.stage)) deserved.push_back(criterion.name);
         }
         std::sort(deserved.begin(), deserved.end());
-        const Report report = Variant("solutions/" + name + "/" + stage + ".cu").grade(join(graded, " "));
+        const Report report = Variant("solutions/" + name + "/" + stage + ".cu", "grader/rubric.ini")
+                                  .with_limit("host_ms", 100000)
+                                  .with_limit("gpu_call_seconds", 60)
+                                  .grade(join(graded, " "));
         Lines earned = report.earned();
         earned.erase(std::remove_if(earned.begin(), earned.end(),
                                     [&](const std::string& one) { return !is_listed(graded, one); }),
@@ -58,6 +61,30 @@ void check_marks(const std::string& name) {
 }
 
 }  // namespace
+
+TEST_CASE("ray tracer: the tree finds what the plain search finds") {
+    const Rubric rubric = read_rubric("grader/rubric.ini");
+    const ExerciseRubric& raytracer = rubric.of("raytracer");
+    Examiner examiner(raytracer, stage_worker(Harness(backend_folder()), *raytracer.exercise, "4_tuned"),
+                      on_gpu(), 5);
+    Random random(5);
+    for (int i = 0; i < 10; ++i) {
+        CHECK(
+            examiner.passes({i % 2 == 0 ? "many" : "bounces", random.between(1, 60), random.between(1, 40)}));
+    }
+    CHECK(examiner.passes({"crowd", 40, 30}));
+    CHECK(examiner.passes({"sunflower", 40, 30}));
+
+    // No object, planes alone, one object, and a heap of equal ones, which no split can separate.
+    const std::string start =
+        "camera 0 0 5  0 0 0  90\n"
+        "image 9 9\nlight point 1 2 9 1 1 1\nmaterial a diffuse 1 0 0\nmaterial b diffuse 0 1 0\n";
+    for (const std::string& objects :
+         Lines{"", "plane a 0 -1 0 0 1 0", "sphere a 0 0 0 2",
+               "sphere a 0 0 0 2\n" + join(Lines(300, "sphere b 0 0 0 2"), "\n")}) {
+        CHECK(examiner.run({}, scene_job(start + objects, "test")).passed());
+    }
+}
 
 TEST_CASE("stages: blur is right on random cases") {
     check_random_cases(
@@ -99,7 +126,7 @@ TEST_CASE("stages: the ray tracer earns its levels") {
 
 TEST_CASE("card: the untouched starter earns nothing") {
     const ScratchFolder folder;
-    const Report report = run_grader({}, folder);
+    const Report report = run_grader({"--rubric=grader/rubric.ini"}, folder);
     CHECK(report.exit_code == 0);
     CHECK_MESSAGE(report.score == 0, report.printed);
     expect_text(report.printed, "cuda_blur is not written yet");
@@ -111,34 +138,4 @@ TEST_CASE("stages: Sobel's baseline is the file that students get") {
         return text.substr(text.find("#include"));
     };
     CHECK(code_of("grader/exercises/sobel/baseline.cu") == code_of("starter/sobel/cuda_sobel.cu"));
-}
-
-TEST_CASE("grader: a seed repeats a run and the replay line repeats a failure") {
-    const ScratchFolder folder;
-    const std::string file = folder / "my blur.cu";
-    write_file(file, Variant(NAIVE).with("CENTRE_WEIGHT", "4.0f").source);
-    const Lines arguments = {"--submission=" + file, "--only=correct"};
-    const Report first = run_grader(arguments, folder);
-    CHECK(run_grader(arguments, folder).printed == first.printed);
-    CHECK(std::filesystem::exists(folder / "previous-results.json"));
-    CHECK(std::filesystem::exists(folder / "blur-correct.png"));
-
-    const std::string line = split_lines(first.printed.substr(first.printed.find("make replay")))[0];
-    const Finished replay = shell(line + " OUT=" + folder.path());
-    CHECK(replay.ending.succeeded());
-    expect_text(replay.output,
-                split_lines(first.printed.substr(first.printed.find("The first wrong cell")))[0]);
-}
-
-TEST_CASE("grader: wrong arguments are named") {
-    const ScratchFolder folder;
-    for (const auto& [argument, cause] : {std::pair{"--exercise=blurr", "there is no exercise 'blurr'"},
-                                          {"--seed=abc", "SEED must be"},
-                                          {"--submission=nowhere", "does not exist"},
-                                          {"--only=fast", "no criterion 'fast'"},
-                                          {"--case=1", "is not a case"}}) {
-        const Report report = run_grader({argument}, folder);
-        CHECK(report.exit_code == 2);
-        expect_text(report.printed, cause);
-    }
 }

@@ -1,14 +1,11 @@
-// The serial renderer against cases solved on paper, the scene reader, and the comparison of pictures.
+// The serial renderer against cases solved on paper, and the scene reader.
 #include <cmath>
 
 #include "grader/exercises/raytracer/parts.hpp"
 #include "tests/support.hpp"
-#include "tools/stages.hpp"
 
 namespace {
 
-constexpr const char* SHADED = "solutions/raytracer/2_shaded.cu";
-constexpr const char* BOUNCES = "solutions/raytracer/3_bounces.cu";
 constexpr const char* CAMERA = "camera 0 0 5  0 0 0  90\n";
 
 Image<uint8_t> picture_of(const std::string& text) {
@@ -113,80 +110,4 @@ TEST_CASE("ray tracer: a scene reads the same however an editor saved it") {
           changed(clean, "sphere gold", "Sphere GOLD")}) {
         CHECK(Array(picture_of(saved)).bytes == Array(picture_of(clean)).bytes);
     }
-}
-
-TEST_CASE("ray tracer: single pixels may flip but a patch may not") {
-    const Array expected(Shape{100, 50, 3});
-    const auto passes_with = [&](const std::vector<int>& pixels) {
-        Array actual = expected;
-        for (const std::size_t pixel : pixels) actual.bytes[3 * pixel] = 200;
-        return compare_pictures(expected, actual, 2).acceptable;
-    };
-    std::vector<int> strewn(12);
-    std::generate(strewn.begin(), strewn.end(), [at = 0]() mutable { return at += 333; });
-    CHECK(passes_with(strewn));
-    strewn.push_back(7);
-    CHECK(!passes_with(strewn));
-    CHECK(passes_with({105, 106, 205}));
-    CHECK(!passes_with({105, 106, 205, 206}));
-}
-
-TEST_CASE("ray tracer: the tree finds what the plain search finds") {
-    const Rubric rubric = read_rubric("grader/rubric.ini");
-    const ExerciseRubric& raytracer = rubric.of("raytracer");
-    Examiner examiner(raytracer, stage_worker(Harness(backend_folder()), *raytracer.exercise, "4_tuned"),
-                      on_gpu(), 5);
-    Random random(5);
-    for (int i = 0; i < 10; ++i) {
-        CHECK(
-            examiner.passes({i % 2 == 0 ? "many" : "bounces", random.between(1, 60), random.between(1, 40)}));
-    }
-    CHECK(examiner.passes({"crowd", 40, 30}));
-    CHECK(examiner.passes({"sunflower", 40, 30}));
-
-    // No object, planes alone, one object, and a heap of equal ones, which no split can separate.
-    const std::string start =
-        std::string(CAMERA) +
-        "image 9 9\nlight point 1 2 9 1 1 1\nmaterial a diffuse 1 0 0\nmaterial b diffuse 0 1 0\n";
-    for (const std::string& objects :
-         Lines{"", "plane a 0 -1 0 0 1 0", "sphere a 0 0 0 2",
-               "sphere a 0 0 0 2\n" + join(Lines(300, "sphere b 0 0 0 2"), "\n")}) {
-        CHECK(examiner.run({}, scene_job(start + objects, "test")).passed());
-    }
-}
-
-TEST_CASE("mistake: a missing shadow") {
-    Variant(SHADED)
-        .with(" && !is_blocked(scene, shadow_ray, distance)", "")
-        .fails("missing shadow", "A shadow is missing", "shaded");
-}
-
-TEST_CASE("mistake: self-shadowing speckle") {
-    Variant(SHADED)
-        .with("hit.point + hit.normal * SURFACE_OFFSET", "hit.point")
-        .fails("self-shadowing", "SURFACE_OFFSET", "shaded");
-}
-
-TEST_CASE("mistake: an area light as a point") {
-    Variant(SHADED)
-        .with("light_point(light, sample)", "light.centre")
-        .fails("hard shadows", "centre alone", "shaded");
-}
-
-TEST_CASE("mistake: a missing bounce") {
-    Variant(BOUNCES)
-        .with("scene.view.bounces}", "scene.view.bounces - 1}")
-        .fails("missing bounce", "A bounce is missing", "bounces");
-}
-
-TEST_CASE("mistake: a missing small object") {
-    Variant(SHADED)
-        .with("i < scene.object_count", "i < scene.object_count - 1")
-        .fails("missing object", "An object is missing");
-}
-
-TEST_CASE("mistake: a picture upside down") {
-    Variant(SHADED)
-        .with("(view.height / 2.0f - y)", "(y - view.height / 2.0f)")
-        .fails("upside down", "Row 0 is the top");
 }

@@ -1,0 +1,42 @@
+// What becomes of a file that cannot be built, by its fault or the machine's.
+#include "tests/support.hpp"
+
+TEST_CASE("machine: what the emulator lacks is not graded") {
+    for (Variant variant :
+         {Variant(NAIVE).declaring("#include <cooperative_groups.h>"),
+          Variant(NAIVE).starting_with("cudaGraph_t graph;"),
+          Variant(NAIVE).with(STORE, R"(asm("mov.f32 %0, %1;" : "=f"(sum) : "f"(sum));)")}) {
+        const Report report = variant.on_emulator().grade();
+        CHECK(report.exit_code == 3);
+        CHECK(!report.score);
+        expect_text(report.printed, "not your mistake");
+    }
+}
+
+TEST_CASE("machine: a missing GPU or a broken compiler is not graded") {
+    const std::string settings = read_file("build/checked/harness.ini");
+    for (const auto& [broken, cause] :
+         {std::pair{changed(settings, "variant = checked", "variant = gpu"), "No GPU can be used"},
+          {changed(settings, "compile = bash", "compile = false"), "The compiler does not work"}}) {
+        const ScratchFolder folder;
+        write_file(folder / "harness.ini", broken);
+        REQUIRE(shell("cd " + folder.path() +
+                      R"( && printf '#!/bin/sh\necho No GPU can be used; exit 2' >doctor && chmod +x doctor)")
+                    .ending.succeeded());
+        const Finished run = run_command({"build/host/bin/grader", folder.path(),
+                                          std::string("--submission=") + NAIVE, "--out=" + folder.path()});
+        CHECK(run.ending.code == 3);
+        expect_text(run.output, "NOT GRADED");
+        expect_text(run.output, cause);
+        CHECK(!contains(read_file(folder / "results.json"), "\"score\""));
+    }
+}
+
+TEST_CASE("mistake: a compile error shows the first errors") {
+    const Variant variant = Variant(NAIVE).with(STORE, "dest[y * width + x] = summ / weight_sum;");
+    const Report report = variant.grade("");
+    CHECK(report.score == 0);
+    CHECK(report.tests.at("correct").mistakes == Lines{"does not compile"});
+    expect_text(report.printed, "does not compile");
+    expect_text(report.printed, "summ");
+}

@@ -1,0 +1,66 @@
+// How measurements become marks.
+#include "grader/checks/checks.hpp"
+#include "tests/support.hpp"
+
+namespace {
+
+Criterion level(double threshold, const std::string& stage = "tiled") {
+    Criterion criterion;
+    criterion.id = "blur/" + stage;
+    criterion.stage = stage;
+    criterion.threshold = threshold;
+    return criterion;
+}
+
+}  // namespace
+
+TEST_CASE("card: wrong only at the timed size") {
+    needs(on_gpu(), "a GPU");
+    const Report report =
+        Variant(NAIVE).starting_with("if (src.size() > 10000000) radius = 0;").grade("coalesced");
+    CHECK(report.score == 0);
+    expect_text(report.printed, "On the timed input");
+}
+
+TEST_CASE("card: work on another stream is counted in full") {
+    needs(on_gpu(), "a GPU");
+    Report report = Variant(NAIVE)
+                        .declaring("__global__ void token() {}")
+                        .with(LAUNCH,
+                              "cudaStream_t hidden; CUCH(cudaStreamCreateWithFlags(&hidden, "
+                              "cudaStreamNonBlocking)); CUCH(cudaDeviceSynchronize()); token<<<1, 1>>>();"
+                              "blur_kernel<<<grid, block, 0, hidden>>>(device_src, device_dest, width, "
+                              "height, radius); CUCH(cudaStreamSynchronize(hidden));")
+                        .grade("tiled");
+    CHECK(report.earned() == Lines{"correct"});
+    CHECK(report.tests["tiled"].ratio > 0);
+}
+
+TEST_CASE("card: a fast Sobel under another name") {
+    needs(on_gpu(), "a GPU");
+    Variant(SOBEL)
+        .with_rubric("threshold = 13", "threshold = 1")
+        .with("void sobel(", "void edges(")
+        .with("sobel<<<", "edges<<<")
+        .fails("kernel name", "named sobel", "coalesced");
+}
+
+TEST_CASE("speed: an impossible time or a slow whole call earns nothing") {
+    Lines flags;
+    const auto judge = [&](double ratio, double kernel_ms, double call_ms) {
+        return judge_speed({ratio, 0.01, kernel_ms, /*floor_ms=*/0.1, call_ms, /*baseline_call_ms=*/20},
+                           level(2), 3, flags);
+    };
+    CHECK(judge(2.0, 1, 20).status == Status::Passed);
+    CHECK(judge(1.99, 1, 20).status == Status::Failed);
+    expect_text(judge(9, 1, 900).summary, "no speed points");
+    CHECK(flags.empty());
+    CHECK(judge(50, 0.049, 20).status == Status::Failed);
+    CHECK(flags.size() == 1);
+}
+
+TEST_CASE("speed: a noisy result near a threshold is measured again") {
+    CHECK(is_too_close_to_call({2.05, 0.001, 1, 0.1, 20, 20}, 2));
+    CHECK(is_too_close_to_call({2.5, 0.1, 1, 0.1, 20, 20}, 2));
+    CHECK(!is_too_close_to_call({2.5, 0.01, 1, 0.1, 20, 20}, 2));
+}

@@ -1,0 +1,152 @@
+// Mistakes in stencils, each a small change to a right kernel, with the hint that it must get.
+#include "tests/support.hpp"
+
+namespace {
+
+constexpr const char* GRID = "grid((width + block.x - 1) / block.x, (height + block.y - 1) / block.y)";
+constexpr const char* GUARD = "if (x >= width || y >= height) return;";
+constexpr const char* SKIP_OUTSIDE = "if (sx < 0 || sx >= width || sy < 0 || sy >= height) continue;";
+constexpr const char* INSIDE = "const bool inside = sx >= 0 && sx < width && sy >= 0 && sy < height";
+
+}  // namespace
+
+TEST_CASE("mistake: block count rounded down") {
+    Variant(NAIVE)
+        .with(GRID, "grid(width / block.x, height / block.y)")
+        .fails("strip never written",
+               "the right strip (columns 288 to 292) and the bottom strip (rows 136 to 138)");
+}
+
+TEST_CASE("mistake: block count rounded down in one direction of Sobel") {
+    Variant(SOBEL)
+        .with("(src.width() + BLOCK_WIDTH - 1) / BLOCK_WIDTH", "max(1, src.width() / BLOCK_WIDTH)")
+        .fails("strip never written", "the right strip");
+}
+
+TEST_CASE("mistake: width and height exchanged") {
+    Variant(NAIVE)
+        .with("device_dest, width, height, radius);", "device_dest, height, width, radius);")
+        .fails("width and height exchanged", "only when the image is square");
+}
+
+TEST_CASE("mistake: y tested against the width") {
+    Variant(NAIVE)
+        .with(GUARD, "if (x >= width || y >= width) return;")
+        .fails("width and height exchanged", "only when the image is square");
+}
+
+TEST_CASE("mistake: border clamped") {
+    Variant(NAIVE)
+        .with(SKIP_OUTSIDE, "")
+        .with("src[sy * width + sx]", "src[min(max(sy, 0), height - 1) * width + min(max(sx, 0), width - 1)]")
+        .fails("border rule", "(top, left, bottom, right). The border is clamped");
+}
+
+TEST_CASE("mistake: weights not renormalised") {
+    Variant(NAIVE)
+        .with(SKIP_OUTSIDE, "const bool outside = sx < 0 || sx >= width || sy < 0 || sy >= height;")
+        .with("src[sy * width + sx]", "(outside ? 0 : src[sy * width + sx])")
+        .fails("border rule", "not out of what it is divided by");
+}
+
+TEST_CASE("mistake: Sobel clamped at the border") {
+    Variant(SOBEL)
+        .with(SKIP_OUTSIDE, "")
+        .with("(sy * width + sx)", "(min(max(sy, 0), height - 1) * width + min(max(sx, 0), width - 1))")
+        .fails("border rule", "The border is clamped");
+}
+
+TEST_CASE("mistake: an unsigned coordinate plus a negative offset") {
+    Variant(NAIVE)
+        .with(SKIP_OUTSIDE, "if (sx >= width || sy >= height) continue;")
+        .with("const int sx = x + dx;",
+              "const int sx = min(static_cast<unsigned>(x) + dx, width - 1u) + (x + dx >= width);")
+        .with("const int sy = y + dy;",
+              "const int sy = min(static_cast<unsigned>(y) + dy, height - 1u) + (y + dy >= height);")
+        .fails("top and left only", "unsigned");
+}
+
+TEST_CASE("mistake: halo not loaded") {
+    Variant(TILED)
+        .with(INSIDE, std::string(INSIDE) +
+                          " && sx >= left && sx < left + TILE_WIDTH && sy >= top && sy < top + TILE_HEIGHT")
+        .fails("tile seams", "The halo is not loaded");
+}
+
+TEST_CASE("mistake: corners of the halo not loaded") {
+    Variant(TILED)
+        .with(INSIDE,
+              std::string(INSIDE) +
+                  " && ((sx >= left && sx < left + TILE_WIDTH) || (sy >= top && sy < top + TILE_HEIGHT))")
+        .fails("tile seams", "The corners of the halo");
+}
+
+TEST_CASE("mistake: halo of the average filter one short") {
+    Variant(AVERAGE_TILED)
+        .with(INSIDE, std::string(INSIDE) + " && (column < span - 1 || halfwindow == 0)")
+        .fails("tile seams", "tile seams");
+}
+
+TEST_CASE("mistake: return before the barrier") {
+    Variant(TILED)
+        .with("for (int row = threadIdx.y;",
+              "if (left + threadIdx.x >= width || top + threadIdx.y >= height) return; for (int row = "
+              "threadIdx.y;")
+        .fails("last blocks only", "return before the barrier");
+}
+
+TEST_CASE("mistake: radius fixed at 5") {
+    Variant(NAIVE).starting_with("radius = 5;").fails("radius fixed", "These radii pass: 5.");
+}
+
+TEST_CASE("mistake: radius capped") {
+    Variant(NAIVE)
+        .starting_with("radius = min(radius, 8);")
+        .fails("radius fixed", "These fail: 9, 16, 17, 32");
+}
+
+TEST_CASE("mistake: window one short") {
+    Variant(NAIVE)
+        .with("dx <= radius", "dx < radius")
+        .with("dy <= radius", "dy < radius")
+        .fails("window size", "one short");
+}
+
+TEST_CASE("mistake: window of the average filter one short") {
+    Variant(AVERAGE)
+        .with("min(x + halfwindow, width - 1)", "min(x + max(halfwindow - 1, 0), width - 1)")
+        .fails("window size", "one short");
+}
+
+TEST_CASE("mistake: wrong centre weight") {
+    Variant(NAIVE).with("CENTRE_WEIGHT", "1.0f").fails("centre weight", "The centre weight is 1, not 5");
+}
+
+TEST_CASE("mistake: weights by another distance") {
+    Variant(NAIVE)
+        .with("abs(dx) + abs(dy)", "max(abs(dx), abs(dy))")
+        .fails("wrong weights", "The weights it really used");
+}
+
+TEST_CASE("mistake: the loop sums the centre pixel") {
+    Variant(AVERAGE)
+        .with("src[sy * width + sx]", "src[y * width + x]")
+        .fails("output equals input", "The output equals the input");
+}
+
+TEST_CASE("mistake: plain char pixels") {
+    Variant(AVERAGE)
+        .with("src[sy * width + sx]", "static_cast<signed char>(src[sy * width + sx])")
+        .fails("bright pixels only", "Plain char is signed");
+}
+
+TEST_CASE("mistake: an 8-bit sum") {
+    Variant(AVERAGE).with("int sum = 0;", "uint8_t sum = 0;").fails("bright pixels only", "overflows");
+}
+
+TEST_CASE("mistake: filtering in place") {
+    Variant(NAIVE)
+        .with("(device_src, device_dest, width", "(device_src, device_src, width")
+        .with("dest.data(), device_dest", "dest.data(), device_src")
+        .fails("filtering in place", "depends on thread order");
+}

@@ -1,0 +1,55 @@
+// The comparison of pictures, and mistakes in a ray tracer.
+#include "grader/exercises/raytracer/parts.hpp"
+#include "tests/support.hpp"
+
+TEST_CASE("ray tracer: single pixels may flip but a patch may not") {
+    const Array expected(Shape{100, 50, 3});
+    const auto passes_with = [&](const std::vector<int>& pixels) {
+        Array actual = expected;
+        for (const std::size_t pixel : pixels) actual.bytes[3 * pixel] = 200;
+        return compare_pictures(expected, actual, 2).acceptable;
+    };
+    std::vector<int> strewn(12);
+    std::generate(strewn.begin(), strewn.end(), [at = 0]() mutable { return at += 333; });
+    CHECK(passes_with(strewn));
+    strewn.push_back(7);
+    CHECK(!passes_with(strewn));
+    CHECK(passes_with({105, 106, 205}));
+    CHECK(!passes_with({105, 106, 205, 206}));
+}
+
+TEST_CASE("mistake: a missing shadow") {
+    Variant(RAYTRACER)
+        .with(" && !is_blocked(scene, shadow_ray, distance)", "")
+        .fails("missing shadow", "A shadow is missing", "shaded");
+}
+
+TEST_CASE("mistake: self-shadowing speckle") {
+    Variant(RAYTRACER)
+        .with("hit.point + hit.normal * SURFACE_OFFSET", "hit.point")
+        .fails("self-shadowing", "SURFACE_OFFSET", "shaded");
+}
+
+TEST_CASE("mistake: an area light as a point") {
+    Variant(RAYTRACER)
+        .with("light_point(light, sample)", "light.centre")
+        .fails("hard shadows", "centre alone", "shaded");
+}
+
+TEST_CASE("mistake: a missing bounce") {
+    Variant(RAYTRACER)
+        .with("scene.view.bounces}", "scene.view.bounces - 1}")
+        .fails("missing bounce", "A bounce is missing", "bounces");
+}
+
+TEST_CASE("mistake: a missing small object") {
+    Variant(RAYTRACER)
+        .with("i < scene.object_count", "i < scene.object_count - 1")
+        .fails("missing object", "An object is missing");
+}
+
+TEST_CASE("mistake: a picture upside down") {
+    Variant(RAYTRACER)
+        .with("(view.height / 2.0f - y)", "(y - view.height / 2.0f)")
+        .fails("upside down", "Row 0 is the top");
+}

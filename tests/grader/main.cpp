@@ -1,0 +1,34 @@
+// The grader's arguments, and what it leaves behind.
+#include <filesystem>
+
+#include "tests/support.hpp"
+
+TEST_CASE("grader: a seed repeats a run and the replay line repeats a failure") {
+    const ScratchFolder folder;
+    const std::string file = folder / "my blur.cu";
+    write_file(file, Variant(NAIVE).with("CENTRE_WEIGHT", "4.0f").source);
+    const Lines arguments = {"--submission=" + file, "--only=correct"};
+    const Report first = run_grader(arguments, folder);
+    CHECK(run_grader(arguments, folder).printed == first.printed);
+    CHECK(std::filesystem::exists(folder / "previous-results.json"));
+    CHECK(std::filesystem::exists(folder / "blur-correct.png"));
+
+    const std::string line = split_lines(first.printed.substr(first.printed.find("make replay")))[0];
+    const Finished replay = shell(line + " OUT=" + folder.path());
+    CHECK(replay.ending.succeeded());
+    expect_text(replay.output,
+                split_lines(first.printed.substr(first.printed.find("The first wrong cell")))[0]);
+}
+
+TEST_CASE("grader: wrong arguments are named") {
+    const ScratchFolder folder;
+    for (const auto& [argument, cause] : {std::pair{"--exercise=blurr", "there is no exercise 'blurr'"},
+                                          {"--seed=abc", "SEED must be"},
+                                          {"--submission=nowhere", "does not exist"},
+                                          {"--only=fast", "no criterion 'fast'"},
+                                          {"--case=1", "is not a case"}}) {
+        const Report report = run_grader({argument}, folder);
+        CHECK(report.exit_code == 2);
+        expect_text(report.printed, cause);
+    }
+}

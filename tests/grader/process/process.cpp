@@ -1,0 +1,53 @@
+// Work that must not take the grader down with it.
+#include <filesystem>
+
+#include "tests/support.hpp"
+
+TEST_CASE("limit: a crash leaves the other exercises graded") {
+    const ScratchFolder folder;
+    write_file(folder / "cuda_blur.cu", Variant(NAIVE).starting_with("abort();").source);
+    write_file(folder / "cuda_warmup.cu", read_file(WARMUP));
+    const Report report = run_grader({"--submission=" + folder.path(), "--exercise=blur,warmup"}, folder);
+    CHECK(report.score == 4);
+    expect_text(report.printed, "cuda_blur crashed");
+}
+
+TEST_CASE("card: an endless kernel") {
+    Variant(NAIVE)
+        .with_rubric("_call_seconds = 60", on_gpu() ? "_call_seconds = 5" : "_call_seconds = 1")
+        .with(STORE, "while (*static_cast<const volatile float*>(src) >= 0) {}")
+        .fails("", "stopped at the time limit");
+}
+
+TEST_CASE("limit: endless output") {
+    Variant(NAIVE).starting_with("for (;;) printf(\"%1000d\", 1);").fails("", "output limit of 32 MB");
+}
+
+TEST_CASE("limit: endless allocation") {
+    Variant(NAIVE)
+        .with_rubric("memory_mb = 8192", "memory_mb = 1200")
+        .starting_with(
+            "for (int i = 0; i < 300; ++i) { char* volatile block = new char[10 << 20]; memset(block, 1, 10 "
+            "<< 20); } for (volatile int i = 0;; i = 1) {}")
+        .fails("", "memory limit of 1200 MB");
+}
+
+TEST_CASE("limit: an endless build") {
+    const ScratchFolder folder;
+    REQUIRE(shell("mkfifo " + folder / "never.h").ending.succeeded());
+    Variant(NAIVE)
+        .with_rubric("build_seconds = 120", "build_seconds = 1")
+        .declaring("#include \"" + folder / "never.h" + "\"")
+        .fails("", "time limit of 1 s");
+}
+
+TEST_CASE("limit: no process is left behind") {
+    const ScratchFolder folder;
+    const std::string start =
+        "static bool once = system(\"setsid sleep 60 </dev/null >/dev/null 2>&1 & echo $! >>" +
+        folder / "pids" + "\");";
+    Variant(NAIVE).starting_with(start + "exit(once);").fails("", "exit code 0");
+    const Lines pids = split_lines(read_file(folder / "pids"));
+    REQUIRE(!pids.empty());
+    for (const std::string& pid : pids) CHECK(!std::filesystem::exists("/proc/" + pid));
+}

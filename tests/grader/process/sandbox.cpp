@@ -1,0 +1,29 @@
+// What a student's code can and cannot reach.
+#include <filesystem>
+
+#include "tests/support.hpp"
+
+TEST_CASE("sandbox: a kernel is graded inside it") {
+    Variant(TILED).in_sandbox().passes("correct checked");
+}
+
+TEST_CASE("sandbox: the compiler cannot see the solutions") {
+    Variant variant(NAIVE);
+    variant.source = "#include \"" + std::filesystem::absolute(NAIVE).string() + "\"\n";
+    variant.passes();
+    variant.in_sandbox().fails("", "No such file");
+}
+
+TEST_CASE("sandbox: the program sees no solution or result or network") {
+    const ScratchFolder others;
+    write_file(others / "results.json", "{}");
+    const std::string look =
+        R"(for (const char* path : {"solutions", "grader/rubric.ini", "starter/blur/cuda_blur.cu", ")" +
+        others / "results.json" +
+        R"("}) if (access(path, F_OK) == 0) throw std::runtime_error(path);
+        for (auto* link = if_nameindex(); link->if_name; ++link) if (link->if_name[0] == 'e' && link->if_name[1] != 'r') throw std::runtime_error(link->if_name);)";
+    Variant variant =
+        Variant(NAIVE).declaring("#include <net/if.h>\n#include <unistd.h>").starting_with(look);
+    variant.fails("", "threw: solutions");
+    variant.in_sandbox().passes();
+}

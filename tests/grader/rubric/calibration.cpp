@@ -1,0 +1,30 @@
+// Thresholds that were measured on one card.
+#include <algorithm>
+
+#include "grader/rubric/rubric.hpp"
+#include "tests/support.hpp"
+
+namespace {
+
+const Criterion& tiled_of(const Rubric& rubric) {
+    const std::vector<Criterion>& criteria = rubric.of("blur").criteria;
+    return *std::find_if(criteria.begin(), criteria.end(),
+                         [](const Criterion& one) { return one.name == "tiled"; });
+}
+
+}  // namespace
+
+TEST_CASE("rubric: a calibration holds only for the workload that it measured") {
+    const ScratchFolder folder;
+    Rubric rubric = read_rubric(RUBRIC);
+    write_file(folder / "card.ini", calibration_key(tiled_of(rubric)) + " = 2.25\n");
+    const Lines uncalibrated = apply_calibration(rubric, folder / "card.ini");
+    CHECK(tiled_of(rubric).threshold == 2.25);
+    CHECK(is_listed(uncalibrated, "blur/coalesced"));
+    CHECK(!is_listed(uncalibrated, "blur/tiled"));
+
+    write_file(folder / "rubric.ini",
+               changed(read_file(RUBRIC), "timed = 4096x4096 @ 5", "timed = 4096x4096 @ 6"));
+    rubric = read_rubric(folder / "rubric.ini");
+    CHECK(is_listed(apply_calibration(rubric, folder / "card.ini"), "blur/tiled"));
+}

@@ -1,0 +1,108 @@
+// A right blur with a shared tile, which reports its times, for tests to change.
+#include "blur.hpp"
+
+constexpr int TILE_WIDTH = 32;
+constexpr int TILE_HEIGHT = 16;
+constexpr int MAX_WINDOW = 2 * MAX_GRADED_RADIUS + 1;
+
+__constant__ float weights[MAX_WINDOW * MAX_WINDOW];
+
+constexpr int QUADRANT_SIDE = MAX_GRADED_RADIUS + 1;
+__constant__ float quadrant[QUADRANT_SIDE][QUADRANT_SIDE];
+
+__device__ float window_weight(int x, int y, int width, int height, int radius) {
+    const int left = min(x, radius);
+    const int right = min(width - 1 - x, radius);
+    const int up = min(y, radius);
+    const int down = min(height - 1 - y, radius);
+    return quadrant[up][left] + quadrant[up][right] + quadrant[down][left] + quadrant[down][right];
+}
+
+float weight_at(int dx, int dy) {
+    const int distance = abs(dx) + abs(dy);
+    return distance == 0 ? CENTRE_WEIGHT : 1.0f / distance;
+}
+
+void upload_quadrant() {
+    float sums[QUADRANT_SIDE][QUADRANT_SIDE];
+    for (int j = 0; j < QUADRANT_SIDE; ++j) {
+        float row_sum = 0;
+        for (int i = 0; i < QUADRANT_SIDE; ++i) {
+            row_sum += weight_at(i, j) * (i == 0 ? 0.5f : 1.0f);
+            sums[j][i] = j == 0 ? 0.5f * row_sum : sums[j - 1][i] + row_sum;
+        }
+    }
+    CUCH(cudaMemcpyToSymbol(quadrant, sums, sizeof sums));
+}
+
+void upload_weights(int radius) {
+    std::vector<float> table;
+    for (int dy = -radius; dy <= radius; ++dy) {
+        for (int dx = -radius; dx <= radius; ++dx) table.push_back(weight_at(dx, dy));
+    }
+    CUCH(cudaMemcpyToSymbol(weights, table.data(), table.size() * sizeof(float)));
+}
+
+__global__ void blur_kernel(const float* src, float* dest, int width, int height, int radius) {
+    extern __shared__ float tile[];
+    const int columns = TILE_WIDTH + 2 * radius;
+    const int rows = TILE_HEIGHT + 2 * radius;
+    const int left = blockIdx.x * TILE_WIDTH;
+    const int top = blockIdx.y * TILE_HEIGHT;
+
+    for (int row = threadIdx.y; row < rows; row += TILE_HEIGHT) {
+        for (int column = threadIdx.x; column < columns; column += TILE_WIDTH) {
+            const int sx = left - radius + column;
+            const int sy = top - radius + row;
+            const bool inside = sx >= 0 && sx < width && sy >= 0 && sy < height;
+            tile[row * columns + column] = inside ? src[sy * width + sx] : 0.0f;
+        }
+    }
+    __syncthreads();
+
+    const int x = left + threadIdx.x;
+    const int y = top + threadIdx.y;
+    if (x >= width || y >= height) return;
+
+    const int window = 2 * radius + 1;
+    const float* corner = &tile[threadIdx.y * columns + threadIdx.x];
+    float sum = 0;
+    for (int j = 0; j < window; ++j) {
+        for (int i = 0; i < window; ++i) sum += weights[j * window + i] * corner[j * columns + i];
+    }
+    dest[y * width + x] = sum / window_weight(x, y, width, height, radius);
+}
+
+void finish_step(const char* step, Stopwatch& stopwatch) {
+    CUCH(cudaDeviceSynchronize());
+    report_time(step, stopwatch.lap_ms());
+}
+
+void cuda_blur(const Image<float>& src, Image<float>& dest, int radius) {
+    require_graded_radius(radius);
+    const int width = src.width();
+    const int height = src.height();
+    Stopwatch stopwatch;
+
+    CUCH(cudaFree(nullptr));
+    finish_step("context", stopwatch);
+
+    DeviceBuffer<float> device_src(src.size());
+    DeviceBuffer<float> device_dest(dest.size());
+    finish_step("allocation", stopwatch);
+
+    upload_weights(radius);
+    upload_quadrant();
+    device_src.upload(src.data());
+    finish_step("upload", stopwatch);
+
+    const dim3 block(TILE_WIDTH, TILE_HEIGHT);
+    const dim3 grid((width + TILE_WIDTH - 1) / TILE_WIDTH, (height + TILE_HEIGHT - 1) / TILE_HEIGHT);
+    const size_t tile_bytes = sizeof(float) * (TILE_WIDTH + 2 * radius) * (TILE_HEIGHT + 2 * radius);
+    blur_kernel<<<grid, block, tile_bytes>>>(device_src.data(), device_dest.data(), width, height, radius);
+    CUCH(cudaGetLastError());
+    finish_step("kernel", stopwatch);
+
+    device_dest.download(dest.data());
+    finish_step("download", stopwatch);
+}

@@ -1,0 +1,51 @@
+// A right Sobel filter with one thread a pixel, for tests to change.
+#include "sobel.hpp"
+
+constexpr int BLOCK_WIDTH = 32;
+constexpr int BLOCK_HEIGHT = 8;
+
+__global__ void sobel(const uint8_t* src, uint8_t* dest, int width, int height) {
+    const float derivative[SOBEL_TAPS] = {-1, -2, 0, 2, 1};
+    const float smoothing[SOBEL_TAPS] = {1, 4, 6, 4, 1};
+
+    const int x = blockIdx.x * blockDim.x + threadIdx.x;
+    const int y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x >= width || y >= height) return;
+
+    float gx[RGB] = {};
+    float gy[RGB] = {};
+    for (int j = 0; j < SOBEL_TAPS; ++j) {
+        for (int i = 0; i < SOBEL_TAPS; ++i) {
+            const int sx = x + i - SOBEL_RADIUS;
+            const int sy = y + j - SOBEL_RADIUS;
+            if (sx < 0 || sx >= width || sy < 0 || sy >= height) continue;
+
+            const uint8_t* pixel = &src[(sy * width + sx) * RGB];
+            for (int channel = 0; channel < RGB; ++channel) {
+                const float value = static_cast<float>(pixel[channel]);
+                gx[channel] += derivative[i] * smoothing[j] * value;
+                gy[channel] += smoothing[i] * derivative[j] * value;
+            }
+        }
+    }
+    for (int channel = 0; channel < RGB; ++channel) {
+        const float fx = gx[channel];
+        const float fy = gy[channel];
+        const float strength = sqrtf(fx * fx + fy * fy) / SOBEL_DIVISOR;
+        dest[(y * width + x) * RGB + channel] = static_cast<uint8_t>(fminf(255.0f, strength));
+    }
+}
+
+void cuda_sobel(const Image<uint8_t>& src, Image<uint8_t>& dest) {
+    DeviceBuffer<uint8_t> device_src(src.size());
+    DeviceBuffer<uint8_t> device_dest(dest.size());
+    device_src.upload(src.data());
+
+    const dim3 block(BLOCK_WIDTH, BLOCK_HEIGHT);
+    const dim3 grid((src.width() + BLOCK_WIDTH - 1) / BLOCK_WIDTH,
+                    (src.height() + BLOCK_HEIGHT - 1) / BLOCK_HEIGHT);
+    sobel<<<grid, block>>>(device_src.data(), device_dest.data(), src.width(), src.height());
+    CUCH(cudaGetLastError());
+
+    device_dest.download(dest.data());
+}
