@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "bench/chart.hpp"
+#include "grader/diagnosis/stencil.hpp"
 #include "grader/running/card.hpp"
 #include "grader/running/contest.hpp"
-#include "grader/diagnosis/stencil.hpp"
 #include "starter/common/files.hpp"
 #include "tools/stages.hpp"
 
@@ -41,12 +41,12 @@ Array sobel_gx_alone(const Array& input) {
     for (int y = 2; y < input.shape.height - 2; ++y) {
         for (int x = 2; x < input.shape.width - 2; ++x) {
             for (int c = 0; c < input.shape.channels; ++c) {
-                float gx = 0;
+                double gx = 0;
                 for (int tap = 0; tap < 25; ++tap) {
                     gx += DERIVATIVE[tap % 5] * SMOOTHING[tap / 5] *
                           input[input.index(x + tap % 5 - 2, y + tap / 5 - 2, c)];
                 }
-                output.set(output.index(x, y, c), std::clamp(gx / 8, 0.0f, 255.0f));
+                output.set(output.index(x, y, c), std::clamp(gx / 8, 0.0, 255.0));
             }
         }
     }
@@ -59,9 +59,9 @@ struct Patch {
 };
 
 // The serial reference on the four corners and on random patches, each cut out with its halo.
-std::vector<Patch> reference_patches(const Exercise& exercise, const Job& job, bool inner_only,
+std::vector<Patch> reference_patches(const Stencil& exercise, const Job& job, bool inner_only,
                                      bool gx_alone) {
-    const int radius = job.arguments.radius, width = job.output.width, height = job.output.height;
+    const int radius = job.arguments.radius, width = job.outputs[0].width, height = job.outputs[0].height;
     const int margin = inner_only ? radius : 0;
     const int last_left = width - PATCH - margin, last_top = height - PATCH - margin;
     std::vector<Patch> patches = {
@@ -72,8 +72,9 @@ std::vector<Patch> reference_patches(const Exercise& exercise, const Job& job, b
     }
     for (Patch& patch : patches) {
         const int left = std::max(patch.left - radius, 0), top = std::max(patch.top - radius, 0);
-        const Array part = cut_out(job.input, left, top, std::min(patch.left + PATCH + radius, width) - left,
-                                   std::min(patch.top + PATCH + radius, height) - top);
+        const Array part =
+            cut_out(job.inputs[0], left, top, std::min(patch.left + PATCH + radius, width) - left,
+                    std::min(patch.top + PATCH + radius, height) - top);
         patch.expected =
             cut_out(gx_alone ? sobel_gx_alone(part) : exercise.reference(Stencil::job_for(part, radius)),
                     patch.left - left, patch.top - top, PATCH, PATCH);
@@ -83,9 +84,9 @@ std::vector<Patch> reference_patches(const Exercise& exercise, const Job& job, b
 
 // Infinite for NaN.
 double largest_error(const Array& expected, const Array& actual) {
-    float largest = 0;
+    double largest = 0;
     for (std::size_t i = 0, count = expected.shape.samples(); i < count; ++i) {
-        const float error = std::abs(expected[i] - actual[i]);
+        const double error = std::abs(expected[i] - actual[i]);
         if (!(error <= largest)) largest = std::isnan(error) ? INFINITY : error;
     }
     return largest;
@@ -94,7 +95,7 @@ double largest_error(const Array& expected, const Array& actual) {
 class Bench {
 public:
     Bench(const Harness& harness, const ExerciseRubric& rubric)
-        : rubric_(rubric), exercise_(*rubric.exercise) {
+        : rubric_(rubric), exercise_(dynamic_cast<const Stencil&>(*rubric.exercise)) {
         for (const std::string& stage : stages_of(exercise_)) {
             workers_.emplace_back(technique(stage), stage_worker(harness, exercise_, stage));
         }
@@ -106,7 +107,9 @@ public:
     // A row for each worker, in their order.
     std::vector<BenchRow> measure(int side, int radius) {
         std::vector<BenchRow> rows;
-        const Job job = exercise_.make_job({"noise", side, side, radius, 1});
+        Case input = exercise_.case_of("noise", side, side, radius);
+        input.seed = 1;
+        const Job job = exercise_.make_job(input);
         const bool is_loaded = std::exchange(loaded_side_, side) == side;
         const std::vector<Patch> patches = reference_patches(exercise_, job, false, false);
         const std::vector<Patch> library_patches =
@@ -120,21 +123,21 @@ public:
 
             BenchRow row{exercise_.facts.name, name, radius, side};
             if (name == "copy") {
-                row.error = checked.output.bytes == job.input.bytes ? 0 : INFINITY;
+                row.error = checked.outputs[0].bytes == job.inputs[0].bytes ? 0 : INFINITY;
             } else {
                 for (const Patch& patch : is_library(name) ? library_patches : patches) {
-                    row.error =
-                        std::max(row.error, largest_error(patch.expected, cut_out(checked.output, patch.left,
-                                                                                  patch.top, PATCH, PATCH)));
+                    row.error = std::max(row.error,
+                                         largest_error(patch.expected, cut_out(checked.outputs[0], patch.left,
+                                                                               patch.top, PATCH, PATCH)));
                 }
                 if (!is_library(name) && !first_output.bytes.empty()) {
-                    row.error = std::max(row.error, largest_error(first_output, checked.output));
+                    row.error = std::max(row.error, largest_error(first_output, checked.outputs[0]));
                 }
             }
             const double rounding =
-                is_library(name) && !job.input.is_float() ? 1 : 0;  // NPP may round where we truncate
+                is_library(name) && !job.inputs[0].is_float() ? 1 : 0;  // NPP may round where we truncate
             row.is_right = row.error <= rubric_.tolerance + rounding;
-            if (first_output.bytes.empty()) first_output = std::move(checked.output);
+            if (first_output.bytes.empty()) first_output = std::move(checked.outputs[0]);
             std::vector<double> times(TIMED_CALLS);
             for (double& ms : times) ms = call_again(worker, job, name, true).kernel_ms();
             row.ms = median(times);
@@ -168,7 +171,7 @@ private:
     }
 
     const ExerciseRubric& rubric_;
-    const Exercise& exercise_;
+    const Stencil& exercise_;
     std::vector<std::pair<std::string, Worker>> workers_;
     int loaded_side_ = 0;
 };

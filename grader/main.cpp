@@ -84,13 +84,9 @@ std::vector<const ExerciseRubric*> choose_exercises(const Options& options, cons
 
 std::optional<Case> choose_replay(const Options& options, const std::vector<const ExerciseRubric*>& chosen) {
     if (options["case"].empty()) return std::nullopt;
-    Case input = Case::parse(options["case"]);
     if (chosen.size() != 1) throw std::invalid_argument("a case belongs to one exercise. Add EXERCISE=name.");
-    const Lines& patterns = chosen[0]->exercise->facts.patterns;
-    if (!is_listed(patterns, input.pattern)) {
-        throw std::invalid_argument("there is no pattern '" + input.pattern +
-                                    "'. Choose from: " + join(patterns, ", "));
-    }
+    Case input = chosen[0]->exercise->facts.parameters.parse(options["case"]);
+    chosen[0]->exercise->validate(input);
     return input;
 }
 

@@ -31,7 +31,7 @@ define link_worker
 endef
 
 define worker_rules
-build/$2/harness/$1.a: build/host/grader/worker/main.o build/host/grader/exercises/$1/entry.o $(call serial_objects,$1) \
+build/$2/harness/$1.a: build/host/grader/worker/main.o build/host/grader/worker/audit.o build/host/grader/exercises/$1/entry.o $(call serial_objects,$1) \
 		$($2_OBSERVER) $($2_RUNTIME) build/$2/wrapped
 	@mkdir -p $$(@D) && rm -f $$@
 	@ar qc $$@ $$(filter %.o,$$^)

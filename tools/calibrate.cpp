@@ -38,10 +38,10 @@ void calibrate(const Harness& harness, const std::string& rubric_path) {
                        "and default that its key names.\n";
     std::fputs(text.c_str(), stdout);
     for (const ExerciseRubric& exercise : rubric.exercises) {
-        std::map<std::string, std::vector<StageRatio>> measured;
+        std::map<Case, std::vector<StageRatio>> measured;
         for (const Criterion& criterion : exercise.criteria) {
             if (criterion.check != "speed") continue;
-            std::vector<StageRatio>& ratios = measured[criterion.workload.id()];
+            std::vector<StageRatio>& ratios = measured[criterion.workload];
             if (ratios.empty()) ratios = time_stages(harness, rubric, exercise, criterion);
             const Threshold threshold = choose_threshold(ratios, criterion);
             std::string entry = "\n#";

@@ -2,6 +2,7 @@
 //
 //   showcase HARNESS EXERCISE SOURCE RADIUS     (an empty SOURCE or RADIUS means the exercise's own)
 #include <cstdio>
+#include <utility>
 
 #include "grader/running/contest.hpp"
 #include "starter/common/command_line.hpp"
@@ -18,11 +19,30 @@ struct Show {
     std::string source;
     int radius;
     std::string folder;
-    std::vector<Array> expected{};  // one for each plane
+    std::vector<Arrays> expected{};  // one for each plane
     double serial_ms = 0;
     double first_call_ms = 0;
     Lines notes{};
 };
+
+// An exercise without a sample has no picture either. It runs its probe, at the size that was asked for.
+Case plain_case(const Show& show) {
+    const Exercise& exercise = *show.rubric.exercise;
+    if (show.source.empty()) return show.rubric.probe;
+    const std::optional<Case> input = exercise.facts.parameters.with_sizes(show.rubric.probe, show.source);
+    if (!input)
+        throw UsageError(exercise.facts.name + " takes no file, and '" + show.source +
+                         "' is not its kind of size");
+    exercise.validate(*input);
+    return *input;
+}
+
+Image<uint8_t> compute(const Show& show, const Exercise::Run& run) {
+    const Exercise& exercise = *show.rubric.exercise;
+    if (!exercise.facts.sample.empty()) return exercise.show(show.source, show.radius, run);
+    run(exercise.make_job(plain_case(show)));
+    return {};
+}
 
 void print_row(const Show& show, const std::string& name, double kernel_ms, double call_ms,
                const std::string& verdict) {
@@ -49,13 +69,13 @@ void show_version(Show& show, const std::string& stage, const std::string& name)
     double kernel_ms = 0, call_ms = 0;
     std::size_t plane = 0, wrong = 0;
     std::optional<Reply> failure;
-    const Image<uint8_t> result = exercise.show(show.source, show.radius, [&](const Job& job) {
-        if (failure) return Array(job.output);
+    const Image<uint8_t> result = compute(show, [&](const Job& job) {
+        if (failure) return Arrays(job.outputs.begin(), job.outputs.end());
         CallOptions options;
         options.trace = !show.harness.on_gpu();
         const Reply reply = worker.call(job, options);
         const Difference difference =
-            exercise.compare(show.expected[plane++], reply.output, show.rubric.tolerance);
+            compare_outputs(show.rubric, job, show.expected[plane++], reply.outputs).difference;
         if (!difference.acceptable) wrong += difference.count;
         if (!reply.returned()) failure = reply;
         if (reply.returned() && show.first_call_ms == 0) show.first_call_ms = reply.summary.call_ms;
@@ -73,7 +93,7 @@ void show_version(Show& show, const std::string& stage, const std::string& name)
         }
         kernel_ms += median(kernel_times);
         call_ms += median(call_times);
-        return reply.output;
+        return reply.outputs;
     });
 
     if (failure && failure->not_written()) {
@@ -87,7 +107,7 @@ void show_version(Show& show, const std::string& stage, const std::string& name)
                                              : worker.explain(*failure, exercise.function())));
         return print_row(show, name, 0, 0, "FAILED: see below");
     }
-    write_image(picture, result);
+    if (result.size() > 0) write_image(picture, result);
     const bool stages_add_features = !show.rubric.criteria[0].patterns.empty();
     const char* verdict = stages_add_features && stage != "yours" ? "lacks later features: %zu samples differ"
                                                                   : "WRONG in %zu samples";
@@ -102,27 +122,31 @@ void run(const Lines& arguments) {
     const Rubric rubric = read_rubric("grader/rubric.ini");
     const Exercise& exercise = find_exercise(arguments.at(1));
     const Exercise::Facts& facts = exercise.facts;
-    if (facts.radius_name.empty() && !arguments.at(3).empty()) {
+    std::string source = arguments.at(2).empty() ? facts.sample : arguments[2], radius = arguments.at(3);
+    if (source.empty()) source = std::exchange(radius, "");  // a lone number is then a length
+    const std::vector<Parameter>& options = facts.parameters.options;
+    if ((options.empty() || facts.sample.empty()) && !radius.empty())
         throw UsageError(facts.name + " takes no radius");
-    }
-    Show show{harness, rubric.of(facts.name), arguments.at(2).empty() ? facts.sample : arguments[2],
-              arguments.at(3).empty() ? facts.sample_radius : parse_radius(arguments[3]),
-              "build/pictures/" + facts.name};
+    Show show{harness, rubric.of(facts.name), source,
+              radius.empty() ? facts.sample_option : parse_radius(radius), "build/pictures/" + facts.name};
 
-    const Image<uint8_t> serial = exercise.show(show.source, show.radius, [&](const Job& job) {
+    const Image<uint8_t> serial = compute(show, [&](const Job& job) {
         const Stopwatch stopwatch;
-        show.expected.push_back(exercise.reference(job));
+        show.expected.push_back(exercise.solve(job));
         show.serial_ms += stopwatch.elapsed_ms();
         return show.expected.back();
     });
-    std::filesystem::create_directories(show.folder);
-    write_image(show.folder + "/serial.png", serial);
+    std::string subject = format("%s (%dx%d)", source.c_str(), serial.width(), serial.height());
+    if (!options.empty()) subject += format(", %s %d", options[0].name.c_str(), show.radius);
+    if (serial.size() > 0) {
+        std::filesystem::create_directories(show.folder);
+        write_image(show.folder + "/serial.png", serial);
+    } else {
+        subject = exercise.describe(plain_case(show));
+    }
 
-    std::printf(
-        "\n%s of %s (%dx%d)%s, on the %s\n\n", facts.name.c_str(), show.source.c_str(), serial.width(),
-        serial.height(),
-        facts.radius_name.empty() ? "" : format(", %s %d", facts.radius_name.c_str(), show.radius).c_str(),
-        harness.on_gpu() ? "GPU" : "emulator");
+    std::printf("\n%s of %s, on the %s\n\n", facts.name.c_str(), subject.c_str(),
+                harness.on_gpu() ? "GPU" : "emulator");
     std::printf("%-11s %11s %9s %11s %9s   %s\n", "version", "kernel ms", "speed-up", "call ms", "speed-up",
                 "result");
     print_row(show, "serial", 0, show.serial_ms, "the reference");
@@ -138,7 +162,8 @@ void run(const Lines& arguments) {
             format("Those are warm calls, against the serial time. The first call of a process took %.0f ms.",
                    show.first_call_ms));
     }
-    std::printf("\n%s\nThe pictures are in %s/\n", join(show.notes, "\n").c_str(), show.folder.c_str());
+    if (serial.size() > 0) show.notes.push_back("The pictures are in " + show.folder + "/");
+    std::printf("\n%s\n", join(show.notes, "\n").c_str());
 }
 
 }  // namespace

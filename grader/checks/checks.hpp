@@ -4,8 +4,8 @@
 #include <map>
 
 #include "grader/building/harness.hpp"
-#include "grader/running/card.hpp"
 #include "grader/report/marks.hpp"
+#include "grader/running/card.hpp"
 #include "grader/running/contest.hpp"
 
 // What holds for a whole grading.
@@ -33,7 +33,7 @@ public:
     // Criteria with the same workload share one contest.
     Contest& contest(const Case& workload);
 
-    void save_picture(const std::string& kind, const Trial& trial);
+    bool save_picture(const std::string& kind, const Trial& trial);
 
     const Setting& setting;
     const ScratchFolder& scratch;
@@ -46,7 +46,7 @@ public:
     bool is_memory_clean = false;
 
 private:
-    std::map<std::string, Contest> contests_;
+    std::map<Case, Contest> contests_;
 };
 
 Mark check_results(Session& session, const Criterion& criterion);
@@ -70,7 +70,8 @@ struct SpeedEvidence {
 };
 bool is_too_close_to_call(const SpeedEvidence& evidence, double threshold);
 Mark judge_speed(const SpeedEvidence& evidence, const Criterion& criterion, double call_factor, Lines& flags);
-Mark judge_overlap(const std::vector<Contest::Pair>& pairs, const Reply& last_call, const Criterion& criterion);
+Mark judge_overlap(const std::vector<Contest::Pair>& pairs, const Reply& last_call,
+                   const Criterion& criterion);
 
 // The mark for a contest that met a problem. A wrong result takes `correct` away too.
 Mark failed_contest(Session& session, const Criterion& criterion, const Contest& contest);

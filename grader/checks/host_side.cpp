@@ -18,8 +18,7 @@ Mark did_not_return(const Session& session, const Reply& reply) {
 Mark check_square_blocks(Session& session, const Criterion& /*criterion*/) {
     Case input = session.rubric.probe;
     for (const auto& [width, height] : {std::pair{100, 70}, {33, 129}, {7, 5}}) {
-        input.width = width;
-        input.height = height;
+        input = input.with("width", width).with("height", height);
         const Reply reply = session.examiner.call(session.exercise.make_job(session.examiner.fresh(input)));
         Extent grid{}, block{};
         if (!reply.refused_launches.empty()) {
@@ -52,8 +51,9 @@ Mark check_square_blocks(Session& session, const Criterion& /*criterion*/) {
 
 // check = checked-calls. Each call in turn does its work but returns an error, so only a check can throw.
 Mark check_checked_calls(Session& session, const Criterion& /*criterion*/) {
-    Case input = session.rubric.probe;
-    input.width = input.height = 40;
+    constexpr double SHARE_OF_PROBE = 1.0 / 16;
+    const Case& probe = session.rubric.probe;
+    const Case input = session.exercise.shrunk_to(probe, session.exercise.cost(probe) * SHARE_OF_PROBE);
     const Job job = session.exercise.make_job(session.examiner.fresh(input));
     Worker worker = session.start_worker();
     int failures = 0;
@@ -76,7 +76,8 @@ Mark check_checked_calls(Session& session, const Criterion& /*criterion*/) {
     }
     const Reply reply = worker.call(job);
     const bool delivered =
-        reply.returned() && reply.output.bytes != std::vector<unsigned char>(job.output.bytes(), HOST_POISON);
+        reply.returned() &&
+        reply.outputs[0].bytes != std::vector<unsigned char>(job.outputs[0].bytes(), HOST_POISON);
     const bool uploaded = reply.summary.calls[Upload] > 0 ||
                           reply.summary.calls[Download] == 0;  // managed memory needs neither
     if (failures == 0 || !delivered || !uploaded) {

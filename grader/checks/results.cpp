@@ -12,10 +12,6 @@ namespace {
 
 constexpr double SMALL_CASE_COST = 1e7;  // what the checkers get through in a moment
 
-double cost(const Case& input) {
-    return 1.0 * input.width * input.height * (2 * input.radius + 1) * (2 * input.radius + 1);
-}
-
 const Lines& patterns_of(const Session& session, const Criterion& criterion) {
     return criterion.patterns.empty() ? session.exercise.facts.patterns : criterion.patterns;
 }
@@ -26,8 +22,9 @@ std::vector<Case> select(Session& session, const std::vector<Case>& cases, const
     for (const Case& input : cases) {
         if (is_listed(patterns, input.pattern)) selected.push_back(session.examiner.fresh(input));
     }
-    std::stable_sort(selected.begin(), selected.end(),
-                     [](const Case& a, const Case& b) { return cost(a) < cost(b); });
+    std::stable_sort(selected.begin(), selected.end(), [&](const Case& a, const Case& b) {
+        return session.exercise.cost(a) < session.exercise.cost(b);
+    });
     return selected;
 }
 
@@ -37,48 +34,50 @@ std::vector<Case> all_cases(Session& session, const Criterion& criterion) {
     if (session.examiner.on_gpu) cases.insert(cases.end(), rubric.gpu_cases.begin(), rubric.gpu_cases.end());
     Random random(session.setting.seed);
     for (int i = 0; i < rubric.random_cases; ++i) {
-        const Case& most = rubric.random_up_to;
-        cases.push_back({rubric.patterns[i % rubric.patterns.size()],
-                         random.between(1, std::max(most.width, 1)), random.between(1, most.height),
-                         random.between(0, most.radius)});
+        Case input{rubric.patterns[i % rubric.patterns.size()]};
+        for (const auto& [name, least, most] : session.exercise.facts.parameters.sizes) {
+            input.parameters[name] =
+                random.between(std::max(least, 1), std::max(rubric.random_up_to[name], 1));
+        }
+        for (const auto& [name, least, most] : session.exercise.facts.parameters.options) {
+            input.parameters[name] = random.between(least, rubric.random_up_to[name]);
+        }
+        cases.push_back(input);
     }
     return select(session, cases, patterns_of(session, criterion));
 }
 
-// Halves the failing case for as long as it fails in the same way.
+// Takes smaller cases for as long as one fails in the same way.
 Trial shrink(Examiner& examiner, Trial failure, const CallOptions& options) {
-    for (int Case::* side : {&Case::radius, &Case::width, &Case::height}) {
-        while (failure.input.*side > 1) {
-            Case smaller = failure.input;
-            smaller.*side = (smaller.*side + 1) / 2;
-            Trial trial = examiner.run(smaller, options);
-            if (trial.passed() || !trial.reply.returned()) break;
-            failure = std::move(trial);
-        }
+    for (const Case& smaller : examiner.exercise.smaller(failure.input)) {
+        Trial trial = examiner.run(smaller, options);
+        if (!trial.passed() && trial.reply.returned()) return shrink(examiner, std::move(trial), options);
     }
     return failure;
 }
 
 std::string replay_line(const Session& session, const Case& input) {
-    return "Replay it:\n  make replay EXERCISE=" + session.exercise.facts.name + " CASE=" + input.id() +
-           session.setting.replay_arguments;
+    return "Replay it:\n  make replay EXERCISE=" + session.exercise.facts.name +
+           " CASE=" + session.exercise.id(input) + session.setting.replay_arguments;
 }
 
-std::string show_failure(Session& session, const std::string& name, const Trial& failure) {
+std::string show_failure(Session& session, const std::string& name, const Trial& failure,
+                         const std::optional<Case>& exhibit) {
     Lines parts;
-    if (failure.reply.returned() && !failure.difference.acceptable) {
+    if (failure.reply.returned() && !failure.difference().acceptable) {
         parts.push_back(draw_grid(failure));
-        session.save_picture(name, failure);
-        std::string pictures = session.result.pictures.back();
-        if (const std::optional<Trial> exhibit = std::exchange(session.examiner.exhibit, std::nullopt)) {
-            session.save_picture(name + "-larger", *exhibit);
-            pictures += " and " + session.result.pictures.back();
+        if (session.save_picture(name, failure)) {
+            std::string pictures = session.result.pictures.back();
+            if (exhibit && session.save_picture(name + "-larger", session.examiner.run(*exhibit))) {
+                pictures += " and " + session.result.pictures.back();
+            }
+            parts.push_back("Pictures (expected, yours, wrong cells in red), beside results.json: " +
+                            pictures);
         }
-        parts.push_back("Pictures (expected, yours, wrong cells in red), beside results.json: " + pictures);
         if (const std::string& extension = session.exercise.facts.input_extension; !extension.empty()) {
             const std::string file = session.exercise.facts.name + "-" + name + extension;
             write_file(session.setting.output_folder + "/" + file,
-                       std::string(failure.job.input.bytes.begin(), failure.job.input.bytes.end()));
+                       std::string(failure.job.inputs[0].bytes.begin(), failure.job.inputs[0].bytes.end()));
             parts.push_back("The input is there too: " + file);
         }
     }
@@ -97,7 +96,8 @@ std::string what_was_seen(const Session& session, const Trial& failure) {
     }
     if (!reply.returned()) return session.examiner.worker.explain(reply, session.exercise.function());
     if (reply.summary.input_changed != 0) return "the input was changed";
-    return format("%zu of %zu samples are wrong", failure.difference.count, failure.expected.shape.samples());
+    return format("%zu of %zu samples are wrong", failure.difference().count,
+                  failure.expected().shape.samples());
 }
 
 Mark explain_failure(Session& session, const std::string& name, Trial failure, const CallOptions& options,
@@ -105,14 +105,16 @@ Mark explain_failure(Session& session, const std::string& name, Trial failure, c
     Examiner& examiner = session.examiner;
     if (failure.reply.not_written()) return Mark::failed(excerpt(failure.reply.message, 2), {});
 
-    Hints hints;
+    Diagnosis diagnosis;
+    Hints& hints = diagnosis.hints;
     if (!failure.reply.hit_a_limit()) {
         if (examiner.on_gpu && failure.reply.summary.calls[Kernel] > 0) {
             std::vector<Case> cases = select(session, session.rubric.memory_cases, {failure.input.pattern});
-            if (cost(failure.input) < SMALL_CASE_COST) cases.insert(cases.begin(), failure.input);
+            if (session.exercise.cost(failure.input) < SMALL_CASE_COST)
+                cases.insert(cases.begin(), failure.input);
             check_memory(session, cases);
         }
-        hints = diagnose(examiner, failure);
+        diagnosis = diagnose(examiner, failure);
         if (may_shrink && failure.reply.returned()) failure = shrink(examiner, std::move(failure), options);
     }
     hints.insert(hints.end(), examiner.memory_faults.begin(), examiner.memory_faults.end());
@@ -122,7 +124,7 @@ Mark explain_failure(Session& session, const std::string& name, Trial failure, c
     if (hints.empty() && failure.reply.returned()) {
         mark.details = "The errors fit no pattern that the grader knows.\n";
     }
-    mark.details += show_failure(session, name, failure);
+    mark.details += show_failure(session, name, failure, diagnosis.exhibit);
     return mark;
 }
 
@@ -131,11 +133,8 @@ Mark not_from_gpu(const std::string& evidence) {
                         {{"not on the GPU", evidence + " A kernel must compute the result."}});
 }
 
-// Where the result equals the input, as at radius 0, a plain copy is fair.
 bool needs_a_kernel(const Session& session, const Trial& trial) {
-    const Array& input = trial.job.input;
-    return input.bytes.size() != trial.expected.bytes.size() ||
-           !compare_samples(trial.expected, input, session.rubric.tolerance).acceptable;
+    return session.exercise.needs_a_kernel(trial.job, trial.solution, session.rubric.tolerance);
 }
 
 std::optional<Mark> check_provenance(Session& session, const std::string& name,
@@ -236,8 +235,8 @@ Mark check_results(Session& session, const Criterion& criterion) {
     if (!is_listed(patterns, probe.pattern)) probe.pattern = patterns[0];
     std::vector<Case> audited = {probe};
     if (const Case largest = select(session, session.rubric.cases, patterns).back();
-        largest.radius > probe.radius) {
-        audited.push_back({probe.pattern, largest.width, largest.height, largest.radius});
+        session.exercise.cost(largest) > session.exercise.cost(probe)) {
+        audited.push_back({probe.pattern, largest.parameters});
     }
     if (is_first) warn_of_leaks(session, probe);
     if (is_first && !session.rubric.picture.pattern.empty()) {
@@ -256,7 +255,7 @@ Mark replay_case(Session& session, const Case& input) {
         if (options.thread_order == 0) std::fputs(trial.reply.printed.c_str(), stdout);
         if (!trial.passed()) return explain_failure(session, "replay", std::move(trial), options, false);
     }
-    if (cost(input) < SMALL_CASE_COST) check_memory(session, {input});
+    if (session.exercise.cost(input) < SMALL_CASE_COST) check_memory(session, {input});
     if (!session.examiner.memory_faults.empty()) {
         return Mark::failed("there is a memory error or a race", session.examiner.memory_faults);
     }

@@ -18,15 +18,13 @@ SpeedEvidence gather(const Session& session, const Contest& contest) {
 }
 
 // The serial code is too slow for the timed size, so it does a smaller one, and its time is scaled.
-double serial_ms(const Session& session, Case workload) {
-    constexpr int SHRINK = 16;
-    const double pixels = 1.0 * workload.width * workload.height;
-    workload.width = std::max(workload.width / SHRINK, 1);
-    workload.height = std::max(workload.height / SHRINK, 1);
-    const Job job = session.exercise.make_job(workload);
+double serial_ms(const Exercise& exercise, const Case& workload) {
+    constexpr double SHARE = 1.0 / 256;
+    const Case small = exercise.shrunk_to(workload, exercise.cost(workload) * SHARE);
+    const Job job = exercise.make_job(small);
     const Stopwatch stopwatch;
-    session.exercise.reference(job);
-    return stopwatch.elapsed_ms() * pixels / (1.0 * workload.width * workload.height);
+    exercise.solve(job);
+    return stopwatch.elapsed_ms() * exercise.cost(workload) / exercise.cost(small);
 }
 
 }  // namespace
@@ -87,7 +85,7 @@ Mark check_speed(Session& session, const Criterion& criterion) {
     Mark mark = judge_speed(evidence, criterion, rubric.call_factor, session.result.flags);
     const double l2_bytes = session.setting.gpu().l2_bytes;
     if (criterion.serial_threshold == 0 &&
-        static_cast<double>(contest.last_job.input.bytes.size() + contest.last_job.output.bytes()) < l2_bytes) {
+        static_cast<double>(contest.last_job.input_bytes() + contest.last_job.output_bytes()) < l2_bytes) {
         session.result.flags.push_back(
             criterion.id + ": the workload fits in this card's L2 cache. Enlarge it in the rubric.");
     }
@@ -100,7 +98,7 @@ Mark check_speed(Session& session, const Criterion& criterion) {
             {{"kernel name", "The task asks for a kernel named " + criterion.kernel + ". Rename it."}});
     }
     if (criterion.serial_threshold > 0) {
-        const double ratio = serial_ms(session, criterion.workload) / evidence.call_ms;
+        const double ratio = serial_ms(session.exercise, criterion.workload) / evidence.call_ms;
         mark.summary += format(". The whole call has %.0fx the serial speed; needs %gx", ratio,
                                criterion.serial_threshold);
         if (ratio < criterion.serial_threshold) mark.status = Status::Failed;

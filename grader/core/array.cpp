@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "grader/core/text.hpp"
+
 Array cut_out(const Array& array, int left, int top, int width, int height, Outside outside) {
     Array part({width, height, array.shape.channels, array.shape.type});
     for (int y = 0; y < height; ++y) {
@@ -20,26 +22,46 @@ Array cut_out(const Array& array, int left, int top, int width, int height, Outs
 
 namespace {
 
-template <typename T>
-Difference compare_all(const T* expected, const T* actual, std::size_t samples, float tolerance) {
-    const auto is_wrong = [&](std::size_t i) { return !(std::abs(expected[i] - actual[i]) <= tolerance); };
-    Difference difference;
-    for (std::size_t i = 0; i < samples; ++i) {
-        difference.count += is_wrong(i);  // alone, so that it vectorises
-    }
-    if (difference.count == 0) return difference;
-    difference.acceptable = false;
-    difference.wrong.resize(samples);
-    for (std::size_t i = 0; i < samples; ++i) difference.wrong[i] = is_wrong(i);
-    return difference;
+// allowed(i) is how far sample i may be off.
+template <typename Allowed>
+Difference compare_all(const Array& expected, const Array& actual, Allowed allowed) {
+    return visit_type(expected.shape.type, [&](auto zero) {
+        using T = decltype(zero);
+        // Wide enough for the difference of any two samples.
+        using Wide = std::conditional_t<sizeof(T) == 1 || std::is_same_v<T, float>, float, long double>;
+        const T *wanted = expected.data<T>(), *got = actual.data<T>();
+        const auto is_wrong = [&](std::size_t i) {
+            const Wide error = std::abs(static_cast<Wide>(wanted[i]) - static_cast<Wide>(got[i]));
+            return static_cast<int>(wanted[i] != got[i]) &
+                   static_cast<int>(!(error <= static_cast<Wide>(allowed(i))));
+        };
+        const std::size_t samples = expected.shape.samples();
+        Difference difference;
+        for (std::size_t i = 0; i < samples; ++i) {
+            difference.count += is_wrong(i);  // alone, so that it vectorises
+        }
+        if (difference.count == 0) return difference;
+        difference.acceptable = false;
+        difference.wrong.resize(samples);
+        for (std::size_t i = 0; i < samples; ++i) difference.wrong[i] = is_wrong(i) != 0;
+        return difference;
+    });
 }
 
 }  // namespace
 
+std::string Array::text_at(std::size_t sample) const {
+    if (is_float()) return format("%.*g", shape.type == SampleType::Float ? 7 : 16, (*this)[sample]);
+    return visit_type(shape.type, [&](auto zero) { return std::to_string(data<decltype(zero)>()[sample]); });
+}
+
 Difference compare_samples(const Array& expected, const Array& actual, double tolerance) {
-    const std::size_t samples = expected.shape.samples();
-    return expected.is_float()
-               ? compare_all(expected.floats(), actual.floats(), samples, static_cast<float>(tolerance))
-               : compare_all(expected.bytes.data(), actual.bytes.data(), samples,
-                             static_cast<float>(tolerance));
+    return compare_all(expected, actual, [=](std::size_t /*sample*/) { return tolerance; });
+}
+
+Difference compare_relative(const Array& expected, const Array& actual, double tolerance,
+                            const Array& scale) {
+    return compare_all(expected, actual, [&](std::size_t sample) {
+        return std::isfinite(scale[sample]) ? tolerance * std::abs(scale[sample]) : 0;
+    });
 }

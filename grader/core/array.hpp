@@ -1,10 +1,12 @@
-// The input or output of any exercise.
+// One input or output of any exercise, and how two of them are compared.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
+#include <string>
 #include <vector>
 
-#include "grader/worker/protocol.hpp"
+#include "grader/core/shape.hpp"
 #include "starter/common/image.hpp"
 
 struct Array {
@@ -16,9 +18,18 @@ struct Array {
 
     template <typename T>
     explicit Array(const Image<T>& image)
-        : Array({image.width(), image.height(), image.channels(),
-                 sizeof(T) == 1 ? SampleType::Byte : SampleType::Float}) {
-        std::memcpy(bytes.data(), image.data(), bytes.size());
+        : Array({image.width(), image.height(), image.channels(), sample_type_of<T>()}) {
+        std::copy_n(image.data(), image.size(), data<T>());
+    }
+
+    template <typename T>
+    explicit Array(const std::vector<T>& list) : Array(Shape::of<T>(static_cast<int>(list.size()))) {
+        std::copy(list.begin(), list.end(), data<T>());
+    }
+
+    template <typename T>
+    std::vector<T> list() const {
+        return {data<T>(), data<T>() + shape.samples()};
     }
 
     template <typename T>
@@ -28,24 +39,32 @@ struct Array {
         return result;
     }
 
-    bool is_float() const { return shape.type == SampleType::Float; }
+    template <typename T>
+    T* data() {
+        return reinterpret_cast<T*>(bytes.data());
+    }
+    template <typename T>
+    const T* data() const {
+        return reinterpret_cast<const T*>(bytes.data());
+    }
+
+    bool is_float() const { return shape.type == SampleType::Float || shape.type == SampleType::Double; }
     float white() const { return is_float() ? 1 : UINT8_MAX; }
-    float* floats() { return reinterpret_cast<float*>(bytes.data()); }
-    const float* floats() const { return reinterpret_cast<const float*>(bytes.data()); }
 
     std::size_t index(int x, int y, int channel = 0) const {
         return y * shape.row_samples() + static_cast<std::size_t>(x) * shape.channels + channel;
     }
-    float operator[](std::size_t sample) const {
-        return is_float() ? floats()[sample] : static_cast<float>(bytes[sample]);
+    double operator[](std::size_t sample) const {
+        return visit_type(shape.type,
+                          [&](auto zero) { return static_cast<double>(data<decltype(zero)>()[sample]); });
     }
-    void set(std::size_t sample, float value) {
-        if (is_float()) {
-            floats()[sample] = value;
-        } else {
-            bytes[sample] = static_cast<unsigned char>(value);
-        }
+    void set(std::size_t sample, double value) {
+        visit_type(shape.type,
+                   [&](auto zero) { data<decltype(zero)>()[sample] = static_cast<decltype(zero)>(value); });
     }
+
+    // The sample with all its digits.
+    std::string text_at(std::size_t sample) const;
 
     bool holds_poison(std::size_t sample, unsigned char poison) const {
         for (std::size_t i = 0; i < shape.sample_bytes(); ++i) {
@@ -54,6 +73,7 @@ struct Array {
         return true;
     }
 };
+using Arrays = std::vector<Array>;
 
 // The part of `array` that starts at (left, top). Where it reaches outside, it repeats the nearest pixel
 // or holds zeros.
@@ -77,3 +97,6 @@ struct Difference {
 
 // NaN is never within the tolerance.
 Difference compare_samples(const Array& expected, const Array& actual, double tolerance);
+
+// Each sample may be off by `tolerance` times the magnitude of the same sample of `scale`.
+Difference compare_relative(const Array& expected, const Array& actual, double tolerance, const Array& scale);

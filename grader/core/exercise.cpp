@@ -1,29 +1,89 @@
 #include "grader/core/exercise.hpp"
 
-#include <cinttypes>
+#include <algorithm>
 
-std::string Case::id() const {
-    return format("%s:%dx%d@%d:%" PRIu64, pattern.c_str(), width, height, radius, seed);
+std::size_t Job::input_bytes() const {
+    std::size_t bytes = 0;
+    for (const Array& input : inputs) bytes += input.bytes.size();
+    return bytes;
 }
 
-Case Case::parse(const std::string& id) {
-    const Lines parts = split(id, ":@");
-    const auto size = parts.size() == 4 ? parse_size(parts[1]) : std::nullopt;
-    const auto is_count = [](const std::string& text) {
-        return text.size() < 19 && text.find_first_not_of("0123456789") == std::string::npos;
-    };
-    if (!size || !is_count(parts[2]) || !is_count(parts[3]) || std::stoll(parts[2]) > MAX_RADIUS) {
-        throw std::invalid_argument(
-            "'" + id + "' is not a case. Copy one from a report, such as CASE=noise:37x21@5:1234");
+std::size_t Job::output_bytes() const {
+    std::size_t bytes = 0;
+    for (const Shape& output : outputs) bytes += output.bytes();
+    return bytes;
+}
+
+Difference Exercise::compare(const Job& /*job*/, std::size_t /*output*/, const Array& expected,
+                             const Array& actual, double tolerance) const {
+    return facts.tolerance == Tolerance::Relative ? compare_relative(expected, actual, tolerance, expected)
+                                                  : compare_samples(expected, actual, tolerance);
+}
+
+void Exercise::validate(const Case& input) const {
+    if (!is_listed(facts.patterns, input.pattern)) {
+        throw std::invalid_argument("there is no pattern '" + input.pattern +
+                                    "'. Choose from: " + join(facts.patterns, ", "));
     }
-    return {parts[0], size->first, size->second, std::stoi(parts[2]), std::stoull(parts[3])};
+    for (const auto& [name, least, most] : facts.parameters.all()) {
+        if (input[name] >= least && input[name] <= most) continue;
+        throw std::invalid_argument(
+            format("the %s must be a number from %d to %d, not %d", name.c_str(), least, most, input[name]));
+    }
+}
+
+double Exercise::cost(const Case& input) const {
+    double product = 1;
+    for (const Parameter& size : facts.parameters.sizes) product *= input[size.name];
+    return product;
+}
+
+std::vector<Case> Exercise::smaller(const Case& input) const {
+    std::vector<Case> cases;
+    for (const Parameter& parameter : facts.parameters.all()) {
+        const int half = std::max((input[parameter.name] + 1) / 2, parameter.least);
+        if (half < input[parameter.name]) cases.push_back(input.with(parameter.name, half));
+    }
+    return cases;
+}
+
+Case Exercise::shrunk_to(Case input, double budget) const {
+    for (std::size_t turn = 0; cost(input) > budget; ++turn) {
+        const std::vector<Case> cases = smaller(input);
+        if (cases.empty()) break;
+        input = cases[turn % cases.size()];
+    }
+    return input;
 }
 
 std::string Exercise::describe(const Case& input) const {
-    std::string text = facts.allows_any_width ? format("length %d", input.width)
-                                              : format("%dx%d", input.width, input.height);
-    if (!facts.radius_name.empty()) text += format(", %s %d", facts.radius_name.c_str(), input.radius);
-    return text + " (" + input.pattern + ")";
+    Lines parts;
+    for (const auto* list : {&facts.parameters.sizes, &facts.parameters.options}) {
+        for (const Parameter& parameter : *list)
+            parts.push_back(parameter.name + " " + std::to_string(input[parameter.name]));
+    }
+    return join(parts, ", ") + " (" + input.pattern + ")";
+}
+
+bool Exercise::needs_a_kernel(const Job& job, const Arrays& expected, double tolerance) const {
+    const auto takes_work = [&](const Array& result) {
+        const auto is_the_result = [&](const Array& input) {
+            if (input.shape.samples() != result.shape.samples()) return false;
+            if (input.shape.type == result.shape.type)
+                return compare_samples(result, input, tolerance).acceptable;
+            return input.shape.samples() == 1 && input[0] == result[0];
+        };
+        return std::any_of(result.bytes.begin(), result.bytes.end(),
+                           [](unsigned char byte) { return byte != 0; }) &&
+               std::none_of(job.inputs.begin(), job.inputs.end(), is_the_result);
+    };
+    const bool has_only_empty_inputs = !job.inputs.empty() && job.input_bytes() == 0;
+    return !has_only_empty_inputs && std::any_of(expected.begin(), expected.end(), takes_work);
+}
+
+std::string Exercise::output_name(std::size_t output) const {
+    return output < facts.outputs.size() ? "`" + facts.outputs[output] + "`"
+                                         : format("output %zu", output + 1);
 }
 
 std::vector<const Exercise*>& exercises() {
@@ -38,14 +98,4 @@ const Exercise& find_exercise(const std::string& name) {
         names.push_back(exercise->facts.name);
     }
     throw std::invalid_argument("there is no exercise '" + name + "'. Choose from: " + join(names, ", "));
-}
-
-std::optional<std::pair<int, int>> parse_size(const std::string& text) {
-    constexpr std::size_t MOST_DIGITS = 9;
-    const Lines sides = split(text, "x");
-    if (sides.size() != 2 || text.find_first_not_of("0123456789x") != std::string::npos ||
-        sides[0].size() > MOST_DIGITS || sides[1].size() > MOST_DIGITS) {
-        return std::nullopt;
-    }
-    return std::pair(std::stoi(sides[0]), std::stoi(sides[1]));
 }

@@ -2,26 +2,21 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <stdexcept>
 
 #include "grader/core/array.hpp"
-#include "grader/core/text.hpp"
+#include "grader/core/case.hpp"
+#include "grader/core/random.hpp"
+#include "grader/worker/protocol.hpp"
 
-// Names one input completely, as in "noise:37x21@5:1234".
-struct Case {
-    std::string pattern;
-    int width = 0, height = 0, radius = 0;
-    std::uint64_t seed = 0;
-
-    std::string id() const;
-    static Case parse(const std::string& id);
-};
-
+// All that one call of the student's function gets.
 struct Job {
-    Array input;
-    Shape output;
-    Arguments arguments;
+    Arrays inputs;
+    std::vector<Shape> outputs;
+    Arguments arguments{};
+
+    std::size_t input_bytes() const;
+    std::size_t output_bytes() const;
 };
 
 // A likely cause. The tag is the same for every student who made that mistake.
@@ -36,41 +31,79 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+struct Diagnosis {
+    Hints hints{};
+    std::optional<Case> exhibit{};  // a larger case on which the pattern of errors shows better
+};
+
 class Examiner;
 struct Trial;
 
+// An exercise must make jobs and know their results. The other members have defaults that suit most.
 class Exercise {
 public:
+    enum class Tolerance { Absolute, Relative };
+
     struct Facts {
         std::string name;
-        Lines patterns;           // that make_job knows
-        std::string radius_name;  // empty where the function takes none
-        std::string sample;       // what ./run.sh shows by default
-        int sample_radius = 0;
-        bool allows_any_width = false;  // 0, or more than an image may have
+        Lines patterns;  // that make_job knows
+        Parameters parameters;
+        Tolerance tolerance = Tolerance::Absolute;  // how the rubric's figure is meant
         std::string function = "cuda_" + name;
-        std::string input_extension{};  // set where the input is a file's text, to be saved with a failure
+        Lines outputs = {"dest"};  // as the function's declaration names them
+        Lines data = {"data"};     // the files or folders that make_job reads
+        std::string
+            input_extension{};  // set where the first input is a file's text, to be saved with a failure
+        std::string sample{};   // the file that ./run.sh shows by default
+        int sample_option = 0;
     };
 
     explicit Exercise(Facts description) : facts(std::move(description)) {}
     virtual ~Exercise() = default;
 
     virtual Job make_job(const Case& input) const = 0;
-    virtual Array reference(const Job& job) const = 0;
-    virtual Difference compare(const Array& expected, const Array& actual, double tolerance) const {
-        return compare_samples(expected, actual, tolerance);
-    }
+
+    // The right contents of each of the job's outputs.
+    virtual Arrays solve(const Job& job) const = 0;
+
+    // Holds output number `output` against its right contents.
+    virtual Difference compare(const Job& job, std::size_t output, const Array& expected, const Array& actual,
+                               double tolerance) const;
+
+    // Throws std::invalid_argument for a case that cannot be made.
+    virtual void validate(const Case& input) const;
+
+    // Roughly the reference's steps. Cheap cases are tried first. By default, the product of the sizes.
+    virtual double cost(const Case& input) const;
+
+    // What to try next, to find a smaller case that still fails. By default, each parameter halved.
+    virtual std::vector<Case> smaller(const Case& input) const;
+
+    virtual std::string describe(const Case& input) const;
+
+    // False where a right function may launch nothing: the result is empty, all zeros, or the input itself.
+    virtual bool needs_a_kernel(const Job& job, const Arrays& expected, double tolerance) const;
 
     // Looks for the cause of a wrong result, and may run more cases to find it. Nothing fits: no hint.
-    virtual Hints diagnose(Examiner& examiner, const Trial& failure) const = 0;
+    virtual Diagnosis diagnose(Examiner& /*examiner*/, const Trial& /*failure*/) const { return {}; }
 
-    // Makes the picture of `source` (a file, or WIDTHxHEIGHT for a generated input), computing with `run`.
-    using Run = std::function<Array(const Job&)>;
-    virtual Image<uint8_t> show(const std::string& source, int radius, const Run& run) const = 0;
+    // The expected result beside the student's, where that can be looked at.
+    virtual std::optional<Image<uint8_t>> draw(const Trial& /*trial*/) const { return std::nullopt; }
+
+    // With a `sample`: makes the picture of `source` (a file, or WIDTHxHEIGHT for a generated input) for
+    // ./run.sh, computing with `run`.
+    using Run = std::function<Arrays(const Job&)>;
+    virtual Image<uint8_t> show(const std::string& /*source*/, int /*option*/, const Run& /*run*/) const {
+        return {};
+    }
 
     const std::string& function() const { return facts.function; }
     std::string file() const { return "cuda_" + facts.name + ".cu"; }
-    std::string describe(const Case& input) const;
+    std::string id(const Case& input) const { return facts.parameters.id(input); }
+    std::string output_name(std::size_t output) const;
+
+    // A smaller case that costs at most `budget`, as far as there is one.
+    Case shrunk_to(Case input, double budget) const;
 
     const Facts facts;
 };
@@ -84,26 +117,3 @@ bool register_exercise() {
     exercises().push_back(&exercise);
     return true;
 }
-
-// "640x480"
-std::optional<std::pair<int, int>> parse_size(const std::string& text);
-
-// SplitMix64: the same numbers with every compiler, so that a seed can be replayed anywhere.
-class Random {
-public:
-    explicit Random(std::uint64_t seed) : state_(seed) {}
-
-    std::uint64_t next() {
-        std::uint64_t z = state_ += 0x9E3779B97F4A7C15;
-        z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
-        z = (z ^ z >> 27) * 0x94D049BB133111EB;
-        return z ^ z >> 31;
-    }
-    int between(int low, int high) { return low + static_cast<int>(next() % (high - low + 1)); }
-    float real(float low = 0, float high = 1) {
-        return low + (high - low) * static_cast<float>(next() >> 40) * 0x1p-24f;
-    }
-
-private:
-    std::uint64_t state_;
-};

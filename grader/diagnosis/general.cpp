@@ -39,25 +39,31 @@ std::size_t written_bytes(const Array& output) {
     return output.bytes.rend() - last;
 }
 
-std::optional<Hint> find_short_copy(const Trial& trial) {
+std::optional<Hint> find_short_copy(const Exercise& exercise, const Trial& trial) {
+    constexpr const char* TYPE_NAMES[] = {"uint8_t", "float",    "int",   "unsigned",
+                                          "int64_t", "uint64_t", "double"};
     const Reply& reply = trial.reply;
-    const std::size_t size = reply.output.bytes.size(), written = written_bytes(reply.output);
-    const std::size_t uploaded = reply.bytes_moved(Upload), input_size = trial.job.input.bytes.size();
-    const bool has_bytes = reply.output.shape.sample_bytes() == 1;
-    const std::string units = has_bytes ? " Sizes count all channels."
-                                        : " Sizes are in bytes, not in elements: multiply by sizeof(float).";
+    const Shape& shape = trial.output().shape;
+    const std::string name = exercise.output_name(trial.comparison.output);
+    const std::size_t size = shape.bytes(), written = written_bytes(trial.output());
+    const std::size_t uploaded = reply.bytes_moved(Upload), input_size = trial.job.input_bytes();
+    const std::string units = shape.sample_bytes() == 1
+                                  ? " Sizes count all channels."
+                                  : format(" Sizes are in bytes, not in elements: multiply by sizeof(%s).",
+                                           TYPE_NAMES[static_cast<int>(shape.type)]);
     if (reply.returned() && written == 0 && size > 0) {
-        return Hint{"result not copied back", format("0 of the %zu bytes of `dest` were written. Copy the "
+        return Hint{"result not copied back", format("0 of the %zu bytes of %s were written. Copy the "
                                                      "result back, and wait for the copy before you return.",
-                                                     size)};
+                                                     size, name.c_str())};
     }
-    if (reply.returned() && written < size - size / 8 && reply.bytes_moved(Download) < size) {
-        return Hint{
-            "short copy",
-            format("Only the first %zu of the %zu bytes of `dest` were written.", written, size) + units};
+    if (reply.returned() && written < size - size / 8 &&
+        reply.bytes_moved(Download) < trial.job.output_bytes()) {
+        return Hint{"short copy", format("Only the first %zu of the %zu bytes of %s were written.", written,
+                                         size, name.c_str()) +
+                                      units};
     }
-    const bool input_is_like_output =
-        input_size == size;  // a scene is uploaded in any form that the student likes
+    // Other inputs, such as a scene, are uploaded in any form that the student likes.
+    const bool input_is_like_output = trial.job.inputs.size() == 1 && input_size == size;
     if (input_is_like_output && reply.summary.calls[Download] > 0 && uploaded < input_size) {
         return Hint{"short copy",
                     format("Only %zu of the %zu bytes of the input were uploaded.", uploaded, input_size) +
@@ -73,10 +79,10 @@ std::optional<Hint> find_short_copy(const Trial& trial) {
 }
 
 bool is_all_nan(const Array& output) {
-    const std::size_t samples = output.shape.samples();
-    return output.is_float() && samples > 0 &&
-           std::all_of(output.floats(), output.floats() + samples,
-                       [](float value) { return std::isnan(value); });
+    for (std::size_t i = 0; i < output.shape.samples(); ++i) {
+        if (!std::isnan(output[i])) return false;
+    }
+    return output.shape.samples() > 0;
 }
 
 // A second input of the same size gets the first one's result, though the first was right.
@@ -85,7 +91,7 @@ bool repeats_earlier_answer(Examiner& examiner, const Case& input) {
     const Trial first = examiner.run(examiner.fresh(input));
     if (!first.passed()) return false;
     const Trial second = examiner.run(examiner.fresh(input));
-    return !second.passed() && second.reply.output.bytes == first.reply.output.bytes;
+    return !second.passed() && second.output().bytes == first.output().bytes;
 }
 
 }  // namespace
@@ -98,7 +104,7 @@ Case probe_case(Examiner& examiner, const std::string& pattern) {
 
 std::optional<Hint> find_unwritten_strips(const Trial& trial) {
     if (!trial.reply.returned() || trial.passed()) return std::nullopt;
-    const Array& output = trial.reply.output;
+    const Array& output = trial.output();
     const Shape& shape = output.shape;
     const auto is_fresh = [&](int x, int y) {
         return output.holds_poison(output.index(x, y), DEVICE_POISON) ||
@@ -138,38 +144,40 @@ std::optional<Hint> find_unwritten_strips(const Trial& trial) {
             ". The rest is right. The block count is probably rounded down: use (n + block - 1) / block."};
 }
 
-Hints diagnose(Examiner& examiner, const Trial& failure) {
+Diagnosis diagnose(Examiner& examiner, const Trial& failure) {
     if (failure.reply.summary.input_changed != 0) {
-        return {{"input changed", "`src` differs after the call. It is const: only read it."}};
+        return {{Hint{"input changed", "The input differs after the call. It is const: only read it."}}};
     }
     if (failure.reply.ending && examiner.memory_faults.empty()) return {};
 
     // The first failure is often too small to show a pattern.
     const Trial probe = examiner.run(probe_case(examiner, failure.input.pattern));
     const Trial& seen = probe.passed() || probe.reply.hit_a_limit() ? failure : probe;
-    if (!seen.reply.refused_launches.empty()) return {explain_refusal(seen.reply.refused_launches[0])};
+    if (!seen.reply.refused_launches.empty()) return {{explain_refusal(seen.reply.refused_launches[0])}};
     if (!seen.reply.ending) {
-        if (const std::optional<Hint> hint = find_short_copy(seen);
+        if (const std::optional<Hint> hint = find_short_copy(examiner.exercise, seen);
             hint && seen.reply.summary.calls[Kernel] > 0) {
-            return {*hint};
+            return {{*hint}};
         }
     }
     if (failure.reply.returned() && repeats_earlier_answer(examiner, failure.input)) {
-        return {{"answer cached",
-                 "A call returned the result of the call before it. Every call has a fresh input, and must "
-                 "compute its own result."}};
+        return {
+            {Hint{"answer cached",
+                  "A call returned the result of the call before it. Every call has a fresh input, and must "
+                  "compute its own result."}}};
     }
     if (seen.reply.returned() && seen.reply.summary.calls[Kernel] == 0) {
-        return {{"no kernel", "No kernel was launched."}};
+        return {{Hint{"no kernel", "No kernel was launched."}}};
     }
-    if (seen.reply.returned() && is_all_nan(seen.reply.output) && examiner.memory_faults.empty()) {
-        return {{"all NaN",
-                 "Every value is NaN. That comes from 0 / 0, from infinity times 0, or from shared memory "
-                 "that nothing wrote."}};
+    if (seen.reply.returned() && is_all_nan(seen.output()) && examiner.memory_faults.empty()) {
+        return {
+            {Hint{"all NaN",
+                  "Every value is NaN. That comes from 0 / 0, from infinity times 0, or from shared memory "
+                  "that nothing wrote."}}};
     }
-    Hints hints = examiner.exercise.diagnose(examiner, failure);
+    Diagnosis diagnosis = examiner.exercise.diagnose(examiner, failure);
     if (!failure.reply.refused_launches.empty()) {
-        hints.push_back(explain_refusal(failure.reply.refused_launches[0]));
+        diagnosis.hints.push_back(explain_refusal(failure.reply.refused_launches[0]));
     }
-    return hints;
+    return diagnosis;
 }

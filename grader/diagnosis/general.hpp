@@ -4,7 +4,7 @@
 #include "grader/running/examiner.hpp"
 
 // First the causes that any exercise can have; then the exercise's own diagnosis.
-Hints diagnose(Examiner& examiner, const Trial& failure);
+Diagnosis diagnose(Examiner& examiner, const Trial& failure);
 
 // The strips at the right and the bottom that a grid rounded down leaves out.
 std::optional<Hint> find_unwritten_strips(const Trial& trial);

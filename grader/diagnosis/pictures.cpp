@@ -19,12 +19,12 @@ struct Window {
 };
 
 std::size_t first_wrong(const Trial& trial) {
-    const std::vector<bool>& wrong = trial.difference.wrong;
+    const std::vector<bool>& wrong = trial.difference().wrong;
     return std::find(wrong.begin(), wrong.end(), true) - wrong.begin();
 }
 
 Window around_first_wrong(const Trial& trial, int most_columns, int most_rows) {
-    const Shape& shape = trial.expected.shape;
+    const Shape& shape = trial.expected().shape;
     const int pixel = static_cast<int>(first_wrong(trial) / shape.channels);
     const int width = std::min(shape.width, most_columns), height = std::min(shape.height, most_rows);
     return {std::clamp(pixel % shape.width - width / 2, 0, shape.width - width),
@@ -34,7 +34,7 @@ Window around_first_wrong(const Trial& trial, int most_columns, int most_rows) {
 }  // namespace
 
 std::string draw_grid(const Trial& trial) {
-    const Array& output = trial.reply.output;
+    const Array& output = trial.output();
     const Window window = around_first_wrong(trial, GRID_COLUMNS, GRID_ROWS);
     Lines lines = {format("Columns %d to %d (. right, X wrong, ? never written):", window.left,
                           window.left + window.width - 1)};
@@ -46,11 +46,11 @@ std::string draw_grid(const Trial& trial) {
     }
     const std::size_t sample = first_wrong(trial);
     const std::size_t pixel = sample / output.shape.channels;
-    lines.push_back(format("The first wrong cell is x = %zu, y = %zu: expected %.7g, got %s.",
-                           pixel % output.shape.width, pixel / output.shape.width, trial.expected[sample],
-                           output.is_float() && is_unwritten(output, sample)
-                               ? "nothing"
-                               : format("%.7g", output[sample]).c_str()));
+    const bool is_blank = output.shape.sample_bytes() > 1 && is_unwritten(output, sample);
+    lines.push_back(format("The first wrong cell is x = %zu, y = %zu: expected %s, got %s.",
+                           pixel % output.shape.width, pixel / output.shape.width,
+                           trial.expected().text_at(sample).c_str(),
+                           is_blank ? "nothing" : output.text_at(sample).c_str()));
     return join(lines, "\n");
 }
 
@@ -58,7 +58,7 @@ Image<uint8_t> draw_comparison(const Trial& trial) {
     const Window window = around_first_wrong(trial, 2 * PANEL_SIDE, 2 * PANEL_SIDE);
     const int zoom = std::clamp(PANEL_SIDE / std::max(window.width, window.height), 1, 32);
     const int panel_step = window.width * zoom + PANEL_GAP;
-    const int panels = trial.difference.acceptable ? 2 : 3;
+    const int panels = trial.difference().acceptable ? 2 : 3;
     Image<uint8_t> picture(panels * panel_step - PANEL_GAP, window.height * zoom, 3);
     std::fill_n(picture.data(), picture.size(), UINT8_MAX);
     for (int py = 0; py < picture.height(); ++py) {
@@ -66,13 +66,14 @@ Image<uint8_t> draw_comparison(const Trial& trial) {
             const int x = window.left + px / zoom, y = window.top + py / zoom;
             for (int c = 0; c < 3; ++c) {
                 const auto level = [&](const Array& array) {
-                    return to_byte(array[array.index(x, y, c % array.shape.channels)] / array.white());
+                    return to_byte(static_cast<float>(array[array.index(x, y, c % array.shape.channels)]) /
+                                   array.white());
                 };
-                picture(px, py, c) = level(trial.expected);
-                picture(px + panel_step, py, c) = level(trial.reply.output);
+                picture(px, py, c) = level(trial.expected());
+                picture(px + panel_step, py, c) = level(trial.output());
                 if (panels == 3) {
                     picture(px + 2 * panel_step, py, c) =
-                        trial.is_wrong_at(x, y) ? (c == 0 ? UINT8_MAX : 0) : level(trial.expected) / 3;
+                        trial.is_wrong_at(x, y) ? (c == 0 ? UINT8_MAX : 0) : level(trial.expected()) / 3;
                 }
             }
         }

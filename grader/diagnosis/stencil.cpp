@@ -27,7 +27,7 @@ Image<uint8_t> mirrored_sample(int width, int height, int left = 0, int top = 0)
 void fill_with_noise(Array& array, Random random, int bits) {
     if (array.is_float()) {
         const float top = static_cast<float>(1 << bits) / 256;
-        float* samples = array.floats();
+        float* samples = array.data<float>();
         for (std::size_t i = 0, count = array.shape.samples(); i < count; ++i) {
             samples[i] = random.real(0, top);
         }
@@ -40,31 +40,52 @@ void fill_with_noise(Array& array, Random random, int bits) {
     }
 }
 
+Exercise::Facts stencil_facts(const std::string& name, const std::string& radius_name, int sample_radius) {
+    Exercise::Facts facts{
+        name, {"noise", "dark", "faint", "white", "spot", "photo"}, ImageExercise::image_parameters()};
+    if (!radius_name.empty()) facts.parameters.options = {{radius_name, 0, MAX_RADIUS}};
+    facts.data = {SAMPLE};
+    facts.sample = SAMPLE;
+    facts.sample_option = sample_radius;
+    return facts;
+}
+
 }  // namespace
 
 Stencil::Stencil(const std::string& name, const std::string& radius_name, int sample_radius, SampleType type,
                  int channels, int fixed_radius)
-    : Exercise(
-          {name, {"noise", "dark", "faint", "white", "spot", "photo"}, radius_name, SAMPLE, sample_radius}),
+    : ImageExercise(stencil_facts(name, radius_name, sample_radius)),
+      radius_name_(radius_name),
       type_(type),
       channels_(channels),
       fixed_radius_(fixed_radius) {}
 
 Job Stencil::job_for(Array input, int radius) {
-    const Shape shape = input.shape;
-    return {std::move(input), shape, {radius}};
+    Job job{{}, {input.shape}, {radius}};
+    job.inputs.push_back(std::move(input));
+    return job;
+}
+
+Case Stencil::case_of(const std::string& pattern, int width, int height, int radius) const {
+    const Case input = image_case(pattern, width, height);
+    return radius_name_.empty() ? input : input.with(radius_name_, radius);
+}
+
+double Stencil::cost(const Case& input) const {
+    const double window = 2 * radius_of(input) + 1;
+    return Exercise::cost(input) * window * window;
 }
 
 Job Stencil::make_job(const Case& input) const {
-    check_image_size(input.width, input.height);
-    Array array({input.width, input.height, channels_, type_});
+    const int width = input["width"], height = input["height"];
+    Array array({width, height, channels_, type_});
     if (input.pattern == "spot") {
-        array.set(array.index(input.width / 2, input.height / 2), array.white());
+        array.set(array.index(width / 2, height / 2), array.white());
     } else if (input.pattern == "white") {
         for (std::size_t i = 0; i < array.shape.samples(); ++i) array.set(i, array.white());
     } else if (input.pattern == "photo") {
         constexpr int CUP_LEFT = 170, CUP_TOP = 60;
-        const Image<uint8_t> photo = mirrored_sample(input.width, input.height, CUP_LEFT, CUP_TOP);
+        const Image<uint8_t> photo = mirrored_sample(width, height, CUP_LEFT, CUP_TOP);
         for (std::size_t i = 0; i < array.shape.samples(); ++i) {
             const std::size_t from = i * photo.channels() / channels_;
             array.set(i, array.white() * photo.data()[from] / UINT8_MAX);
@@ -75,12 +96,12 @@ Job Stencil::make_job(const Case& input) const {
                         : input.pattern == "dark" ? 7
                                                   : 8);
     }
-    return job_for(std::move(array), input.radius);
+    return job_for(std::move(array), radius_of(input));
 }
 
 Image<uint8_t> Stencil::show(const std::string& source, int radius, const Run& run) const {
     const auto filter = [&](const auto& src, auto& dest) {
-        const Array output = run(job_for(Array(src), radius));
+        const Array output = run(job_for(Array(src), radius))[0];
         std::memcpy(dest.data(), output.bytes.data(), dest.bytes());
     };
     if (channels_ == 3) return filter_rgb(load_or_generate(source), filter);

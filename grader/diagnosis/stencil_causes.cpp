@@ -15,8 +15,9 @@ struct Evidence {
     const Stencil& stencil;
     const Trial& trial;  // the probe if that fails, else the first failure
 
-    int reach() const { return stencil.reach(trial.input.radius); }
-    const Shape& shape() const { return trial.expected.shape; }
+    int radius() const { return trial.job.arguments.radius; }
+    int reach() const { return stencil.reach(radius()); }
+    const Shape& shape() const { return trial.expected().shape; }
     bool uses_shared_memory() const {
         return trial.reply.longest_kernel() != nullptr && trial.reply.longest_kernel()->bytes > 0;
     }
@@ -25,18 +26,21 @@ struct Evidence {
                            [&](const Hint& fault) { return fault.tag == tag; });
     }
     bool output_is(const Array& array) const {
-        return compare_samples(array, trial.reply.output, examiner.rubric.tolerance).acceptable;
+        return compare_samples(array, trial.output(), examiner.rubric.tolerance).acceptable;
+    }
+    bool passes(const std::string& pattern, int width, int height, int other_radius) const {
+        return examiner.passes(stencil.case_of(pattern, width, height, other_radius));
     }
     bool passes_at(int width, int height) const {
-        return examiner.passes({trial.input.pattern, width, height, trial.input.radius});
+        return passes(trial.input.pattern, width, height, radius());
     }
 
     // Whether every wrong sample satisfies holds(x, y), where x counts samples along the row.
     template <typename Predicate>
     bool all_wrong(Predicate holds) const {
-        for (std::size_t i = 0; i < trial.difference.wrong.size(); ++i) {
-            if (trial.difference.wrong[i] && !holds(static_cast<int>(i % shape().row_samples()),
-                                                    static_cast<int>(i / shape().row_samples()))) {
+        for (std::size_t i = 0; i < trial.difference().wrong.size(); ++i) {
+            if (trial.difference().wrong[i] && !holds(static_cast<int>(i % shape().row_samples()),
+                                                      static_cast<int>(i / shape().row_samples()))) {
                 return false;
             }
         }
@@ -72,7 +76,7 @@ Finding unwritten_strips(const Evidence& e) {
 }
 
 Finding output_equals_input(const Evidence& e) {
-    if (!e.output_is(e.trial.job.input)) return std::nullopt;
+    if (!e.output_is(e.trial.job.inputs[0])) return std::nullopt;
     return Hint{"output equals input",
                 "The output equals the input. Does the loop read each neighbour, or the centre pixel every "
                 "time? Is the right buffer copied back?"};
@@ -86,7 +90,7 @@ Finding depends_on_order(const Evidence& e) {
     for (CallOptions options;
          !depends && options.thread_order < THREAD_ORDERS && !(e.examiner.on_gpu && e.uses_shared_memory());
          ++options.thread_order) {
-        depends = e.examiner.call(e.trial.job, options).output.bytes != e.trial.reply.output.bytes;
+        depends = e.examiner.call(e.trial.job, options).outputs[0].bytes != e.trial.output().bytes;
     }
     if (!depends) return std::nullopt;
     return Hint{"filtering in place",
@@ -97,32 +101,32 @@ Finding depends_on_order(const Evidence& e) {
 Finding bright_pixels_only(const Evidence& e) {
     if (e.shape().type != SampleType::Byte || e.trial.input.pattern == "white") return std::nullopt;
     const auto passes_with = [&](const char* pattern, int radius) {
-        return e.examiner.passes({pattern, e.shape().width, e.shape().height, radius});
+        return e.passes(pattern, e.shape().width, e.shape().height, radius);
     };
-    if (passes_with("dark", e.trial.input.radius) && !passes_with("noise", 1)) {
+    if (passes_with("dark", e.radius()) && !passes_with("noise", 1)) {
         return Hint{"bright pixels only",
                     "Only bright pixels go wrong: images with all values under 128 are right. Plain char is "
                     "signed; use uint8_t."};
     }
-    if (e.examiner.rubric.tolerance > 0 || !passes_with("faint", e.trial.input.radius)) return std::nullopt;
+    if (e.examiner.rubric.tolerance > 0 || !passes_with("faint", e.radius())) return std::nullopt;
     return Hint{"bright pixels only",
                 "Only bright pixels go wrong: very dark images are right. The sum overflows its type; add up "
                 "in an int."};
 }
 
 Finding another_radius(const Evidence& e) {
-    if (e.stencil.facts.radius_name.empty()) return std::nullopt;
-    const char* name = e.stencil.facts.radius_name.c_str();
-    const int radius = e.trial.input.radius;
+    if (e.stencil.radius_name().empty()) return std::nullopt;
+    const char* name = e.stencil.radius_name().c_str();
+    const int radius = e.radius();
     constexpr int LARGEST_SUSPECT = 8;
     constexpr int SIDE = 40;
-    const Trial small = e.examiner.run(e.examiner.fresh({"noise", SIDE, SIDE, radius}));
+    const Trial small = e.examiner.run(e.examiner.fresh(e.stencil.case_of("noise", SIDE, SIDE, radius)));
     for (int other = 0; other <= std::max(LARGEST_SUSPECT, radius + 1) && !small.passed(); ++other) {
-        const Array expected = e.stencil.reference(Stencil::job_for(small.job.input, other));
-        if (!compare_samples(expected, small.reply.output, e.examiner.rubric.tolerance).acceptable) continue;
+        const Array expected = e.stencil.reference(Stencil::job_for(small.job.inputs[0], other));
+        if (!compare_samples(expected, small.output(), e.examiner.rubric.tolerance).acceptable) continue;
         const std::string seen =
             format("Asked for %s %d, the code computes the result of %s %d. ", name, radius, name, other);
-        if (e.examiner.passes({"noise", SIDE, SIDE, other})) {
+        if (e.passes("noise", SIDE, SIDE, other)) {
             return Hint{
                 "radius fixed",
                 seen + format("%s %d passes, so the value is fixed or capped somewhere.", name, other)};
@@ -169,7 +173,7 @@ Finding border_rule(const Evidence& e) {
     }
     const auto is_padded_with = [&](Outside outside) {
         const Job padded = Stencil::job_for(
-            cut_out(e.trial.job.input, -r, -r, width + 2 * r, height + 2 * r, outside), e.trial.input.radius);
+            cut_out(e.trial.job.inputs[0], -r, -r, width + 2 * r, height + 2 * r, outside), e.radius());
         return e.output_is(cut_out(e.stencil.reference(padded), r, r, width, height));
     };
     const char* cause = is_padded_with(Outside::Nearest)
@@ -223,13 +227,13 @@ Finding tile_seams(const Evidence& e) {
 
 // The response to one bright pixel is the table of weights that the code really used, mirrored.
 Finding other_weights(const Evidence& e) {
-    const int radius = std::min(e.trial.input.radius, 2), r = e.stencil.reach(radius);
+    const int radius = std::min(e.radius(), 2), r = e.stencil.reach(radius);
     constexpr int SIDE = 25, CENTRE = SIDE / 2;
-    const Trial spot = e.examiner.run({"spot", SIDE, SIDE, radius});
+    const Trial spot = e.examiner.run(e.stencil.case_of("spot", SIDE, SIDE, radius));
     if (spot.passed() || !spot.reply.returned() || r == 0 || !e.examiner.memory_faults.empty()) {
         return std::nullopt;
     }
-    const Array& output = spot.reply.output;
+    const Array& output = spot.output();
     for (int y = 0; y < SIDE; ++y) {
         for (int x = 0; x < SIDE; ++x) {
             if (std::max(std::abs(x - CENTRE), std::abs(y - CENTRE)) > r + 1 &&
@@ -240,7 +244,7 @@ Finding other_weights(const Evidence& e) {
     }
 
     const auto weight = [&](const Array& array, int dx, int dy) {
-        const float unit = array.is_float() ? array[array.index(CENTRE + 1, CENTRE)] : 1;
+        const double unit = array.is_float() ? array[array.index(CENTRE + 1, CENTRE)] : 1;
         return array[array.index(CENTRE - dx, CENTRE - dy)] / (unit > 0 ? unit : 1);
     };
     Lines table = {format("  %-*s   %s", 7 * (2 * r + 1), "expected", "yours")};
@@ -248,10 +252,10 @@ Finding other_weights(const Evidence& e) {
     for (int dy = -r; dy <= r; ++dy) {
         std::string wanted, used;
         for (int dx = -r; dx <= r; ++dx) {
-            wanted += format("%-7.3g", weight(spot.expected, dx, dy));
+            wanted += format("%-7.3g", weight(spot.expected(), dx, dy));
             used += format("%-7.3g", weight(output, dx, dy));
-            differing += !(std::abs(weight(output, dx, dy) - weight(spot.expected, dx, dy)) < 0.01f);
-            missing += weight(output, dx, dy) == 0 && weight(spot.expected, dx, dy) != 0 &&
+            differing += !(std::abs(weight(output, dx, dy) - weight(spot.expected(), dx, dy)) < 0.01f);
+            missing += weight(output, dx, dy) == 0 && weight(spot.expected(), dx, dy) != 0 &&
                        std::max(std::abs(dx), std::abs(dy)) == r;
         }
         table.push_back("  " + wanted + "   " + trim(used));
@@ -269,20 +273,20 @@ Finding other_weights(const Evidence& e) {
             "window size",
             "The window is one short: its last row or column is missing. Is a < meant to be <=?" + shown};
     }
-    if (differing == 1 && std::abs(weight(output, 0, 0) - weight(spot.expected, 0, 0)) >= 0.01f) {
+    if (differing == 1 && std::abs(weight(output, 0, 0) - weight(spot.expected(), 0, 0)) >= 0.01f) {
         return Hint{"centre weight", format("The centre weight is %.3g, not %.3g.", weight(output, 0, 0),
-                                            weight(spot.expected, 0, 0)) +
+                                            weight(spot.expected(), 0, 0)) +
                                          shown};
     }
     return Hint{"wrong weights", "The weights differ from the task's." + shown};
 }
 
 Finding some_radii_only(const Evidence& e) {
-    if (e.stencil.facts.radius_name.empty()) return std::nullopt;
+    if (e.stencil.radius_name().empty()) return std::nullopt;
     Lines passing, failing;
     for (const int radius : {1, 2, 3, 4, 5, 8, 9, 16, 17, MAX_GRADED_RADIUS}) {
-        (e.examiner.passes(
-             {e.trial.input.pattern, std::min(e.shape().width, 40), std::min(e.shape().height, 24), radius})
+        (e.passes(e.trial.input.pattern, std::min(e.shape().width, 40), std::min(e.shape().height, 24),
+                  radius)
              ? passing
              : failing)
             .push_back(std::to_string(radius));
@@ -299,7 +303,7 @@ constexpr Detector DETECTORS[] = {unwritten_strips,   output_equals_input, depen
 
 }  // namespace
 
-Hints Stencil::diagnose(Examiner& examiner, const Trial& failure) const {
+Diagnosis Stencil::diagnose(Examiner& examiner, const Trial& failure) const {
     Trial trial = examiner.run(probe_case(examiner, "noise"));
     if (trial.passed() || trial.reply.hit_a_limit()) trial = failure;
     const Evidence evidence{examiner, *this, trial};
@@ -313,10 +317,10 @@ Hints Stencil::diagnose(Examiner& examiner, const Trial& failure) const {
     if (finding) hints.push_back(*finding);
     if (!finding || finding->tag == "radius fixed") {
         if (const Finding radii =
-                trial.reply.returned() || trial.input.radius > 2 ? some_radii_only(evidence) : std::nullopt) {
+                trial.reply.returned() || evidence.radius() > 2 ? some_radii_only(evidence) : std::nullopt) {
             hints.push_back(*radii);
         }
     }
-    if (trial.reply.returned() && trial.input.id() != failure.input.id()) examiner.exhibit = trial;
-    return hints;
+    if (!trial.reply.returned() || trial.input == failure.input) return {hints};
+    return {hints, trial.input};
 }

@@ -1,5 +1,4 @@
 #include "grader/checks/checks.hpp"
-#include "grader/diagnosis/pictures.hpp"
 #include "starter/common/image_io.hpp"
 
 Session::Session(const Setting& grading_setting, const ScratchFolder& worker_folder,
@@ -19,12 +18,14 @@ Worker Session::start_worker(Lines launcher) const {
 }
 
 Contest& Session::contest(const Case& workload) {
-    return contests_.try_emplace(workload.id(), examiner, baseline, workload).first->second;
+    return contests_.try_emplace(workload, examiner, baseline, workload).first->second;
 }
 
-void Session::save_picture(const std::string& kind, const Trial& trial) {
-    if (trial.expected.shape.samples() == 0) return;
+bool Session::save_picture(const std::string& kind, const Trial& trial) {
+    const auto picture = trial.expected().shape.samples() == 0 ? std::nullopt : exercise.draw(trial);
+    if (!picture) return false;
     const std::string name = exercise.facts.name + "-" + kind + ".png";
-    write_image(setting.output_folder + "/" + name, draw_comparison(trial));
+    write_image(setting.output_folder + "/" + name, *picture);
     result.pictures.push_back(name);
+    return true;
 }

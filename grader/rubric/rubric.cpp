@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <map>
 
-#include "grader/rubric/ini.hpp"
+#include "grader/rubric/cases.hpp"
 
 namespace {
 
@@ -17,77 +17,6 @@ const std::map<std::string, Lines> KEYS_OF_CHECK = {
     {"checked-calls", {}},
     {"square-blocks", {}},
     {"job-script", {"file", "program", "minutes", "memory_mb", "gpus"}}};
-
-Lines read_patterns(const IniEntry& entry, const std::string& text, const Exercise& exercise) {
-    Lines patterns = split(text, " \t,");
-    if (patterns.empty()) entry.refuse("no pattern is named");
-    for (const std::string& pattern : patterns) {
-        IniEntry{"a pattern", pattern, entry.place}.one_of(exercise.facts.patterns);
-    }
-    return patterns;
-}
-
-std::vector<int> read_radii(const IniEntry& entry, const std::string& text) {
-    std::vector<int> radii;
-    for (const std::string& word : split(text, " \t,")) {
-        const auto radius = [&](const std::string& digits) {
-            return IniEntry{"a radius", digits, entry.place}.whole_number(0, MAX_RADIUS);
-        };
-        const std::size_t dots = word.find("..");
-        const int first = radius(word.substr(0, dots));
-        const int last = dots == std::string::npos ? first : radius(word.substr(dots + 2));
-        if (last < first) entry.refuse("the range " + word + " is empty");
-        for (int r = first; r <= last; ++r) radii.push_back(r);
-    }
-    return radii;
-}
-
-// "SIZES [@ RADII] [: PATTERNS]" stands for every combination.
-std::vector<Case> read_cases(const IniEntry& entry, const ExerciseRubric& rubric) {
-    const Exercise& exercise = *rubric.exercise;
-    const std::size_t colon = entry.value.find(':');
-    const std::string head = entry.value.substr(0, colon);
-    const std::size_t at = head.find('@');
-    if ((at == std::string::npos) != exercise.facts.radius_name.empty()) {
-        entry.refuse(at == std::string::npos ? "give the radius too, as in 64x48 @ 5"
-                                             : exercise.facts.name + " takes no radius");
-    }
-    const Lines patterns = colon == std::string::npos
-                               ? rubric.patterns
-                               : read_patterns(entry, entry.value.substr(colon + 1), exercise);
-    const std::vector<int> radii =
-        at == std::string::npos ? std::vector{0} : read_radii(entry, head.substr(at + 1));
-
-    std::vector<Case> cases;
-    for (const std::string& word : split(head.substr(0, at), " \t,")) {
-        const auto size = parse_size(exercise.facts.allows_any_width ? word + "x1" : word);
-        if (!size) {
-            entry.refuse("'" + word + "' is not a size such as " +
-                         (exercise.facts.allows_any_width ? "1000" : "64x48"));
-        }
-        try {
-            if (!exercise.facts.allows_any_width) check_image_size(size->first, size->second);
-        } catch (const std::runtime_error& error) {
-            entry.refuse(error.what());
-        }
-        for (const int radius : radii) {
-            for (const std::string& pattern : patterns) {
-                cases.push_back({pattern, size->first, size->second, radius});
-            }
-        }
-    }
-    if (cases.empty()) entry.refuse(entry.key + " names no case");
-    return cases;
-}
-
-// With no pattern named, it takes the exercise's first.
-Case read_case(const IniEntry& entry, const ExerciseRubric& rubric) {
-    const std::vector<Case> cases = read_cases(entry, rubric);
-    if (cases.size() > (contains(entry.value, ":") ? 1 : rubric.patterns.size())) {
-        entry.refuse(entry.key + " takes one case");
-    }
-    return cases[0];
-}
 
 ExerciseRubric read_exercise(const IniSection& section, const Exercise& exercise) {
     section.allow({"tolerance", "patterns", "cases", "gpu_cases", "memory_cases", "random_cases",
@@ -252,7 +181,8 @@ std::string calibration_path(const std::string& card) {
 
 std::string calibration_key(const Criterion& criterion) {
     const Case& work = criterion.workload;
-    return format("%s %dx%d@%d:%s %g", criterion.id.c_str(), work.width, work.height, work.radius,
+    return format("%s %s:%s %g", criterion.id.c_str(),
+                  find_exercise(split(criterion.id, "/")[0]).facts.parameters.spell(work).c_str(),
                   work.pattern.c_str(), criterion.threshold);
 }
 

@@ -10,7 +10,7 @@ struct Card {
 
     // The time that a plain copy takes to move a job's input and output. No kernel is much faster.
     double floor_ms(const Job& job) const {
-        return static_cast<double>(job.input.bytes.size() + job.output.bytes()) / copy_gb_per_s * 1e-6;
+        return static_cast<double>(job.input_bytes() + job.output_bytes()) / copy_gb_per_s * 1e-6;
     }
 };
 

@@ -31,7 +31,7 @@ void Contest::run_until(std::size_t pair_count) {
         last_reply = examiner_.call(last_job, options);
         const Reply& student = last_reply;
         const Difference difference =
-            exercise.compare(baseline.output, student.output, examiner_.rubric.tolerance);
+            compare_outputs(examiner_.rubric, last_job, baseline.outputs, student.outputs).difference;
         if (!student.returned() || !difference.acceptable || student.summary.input_changed != 0) {
             result_was_wrong = !student.hit_a_limit();
             problem = "On the timed input, " + exercise.describe(input) + ", " +

@@ -2,6 +2,15 @@
 
 #include "grader/building/harness.hpp"
 
+Comparison compare_outputs(const ExerciseRubric& rubric, const Job& job, const Arrays& expected,
+                           const Arrays& actual) {
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+        Difference difference = rubric.exercise->compare(job, i, expected[i], actual[i], rubric.tolerance);
+        if (!difference.acceptable) return {i, std::move(difference)};
+    }
+    return {};
+}
+
 Case Examiner::fresh(Case input) {
     constexpr std::uint64_t SHORT_ENOUGH_TO_TYPE = 1000000000;
     input.seed = random_.next() % SHORT_ENOUGH_TO_TYPE;
@@ -24,7 +33,7 @@ Trial Examiner::run(const Case& input, const CallOptions& options) {
 Trial Examiner::run(const Case& input, Job job, const CallOptions& options) {
     Trial trial{input, std::move(job), {}, {}, {}};
     trial.reply = call(trial.job, options);
-    trial.expected = exercise.reference(trial.job);
-    trial.difference = exercise.compare(trial.expected, trial.reply.output, rubric.tolerance);
+    trial.solution = exercise.solve(trial.job);
+    trial.comparison = compare_outputs(rubric, trial.job, trial.solution, trial.reply.outputs);
     return trial;
 }

@@ -4,16 +4,30 @@
 #include "grader/rubric/rubric.hpp"
 #include "grader/running/worker.hpp"
 
+// How the outputs of a call compare with the right ones: all are acceptable, or `output` is the first that is
+// not.
+struct Comparison {
+    std::size_t output = 0;
+    Difference difference;
+};
+Comparison compare_outputs(const ExerciseRubric& rubric, const Job& job, const Arrays& expected,
+                           const Arrays& actual);
+
 struct Trial {
     Case input;
     Job job;
-    Array expected;
+    Arrays solution;
     Reply reply;
-    Difference difference;
+    Comparison comparison;
 
-    bool is_wrong_at(int x, int y) const { return difference.is_wrong_at(expected, x, y); }
+    // Of the output that is wrong, or of the first if none is.
+    const Array& expected() const { return solution[comparison.output]; }
+    const Array& output() const { return reply.outputs[comparison.output]; }
+    const Difference& difference() const { return comparison.difference; }
+
+    bool is_wrong_at(int x, int y) const { return difference().is_wrong_at(expected(), x, y); }
     bool passed() const {
-        return reply.returned() && difference.acceptable && reply.summary.input_changed == 0;
+        return reply.returned() && difference().acceptable && reply.summary.input_changed == 0;
     }
 };
 
@@ -39,10 +53,9 @@ public:
     const bool on_gpu;
     Worker worker;
 
-    double context_ms = 0;         // what the first call paid for the context
-    Hints memory_faults;           // that any checker has reported so far
-    Lines warnings;                // undefined behaviour that a GPU would let pass
-    std::optional<Trial> exhibit;  // a larger case on which a diagnosis saw its pattern
+    double context_ms = 0;  // what the first call paid for the context
+    Hints memory_faults;    // that any checker has reported so far
+    Lines warnings;         // undefined behaviour that a GPU would let pass
 
 private:
     Random random_;

@@ -14,6 +14,12 @@ bool receive_list(Process& process, List& list, std::size_t most_items = MAX_LIS
     return process.receive(list.data(), count * sizeof list[0]);
 }
 
+template <typename T>
+bool send_list(Process& process, const std::vector<T>& list) {
+    const std::uint64_t count = list.size();
+    return process.send(&count, sizeof count) && process.send(list.data(), count * sizeof(T));
+}
+
 template <std::size_t N>
 void terminate(char (&text)[N]) {
     text[N - 1] = 0;
@@ -67,13 +73,22 @@ std::string plain_kernel_name(const Activity& kernel) {
 
 bool Worker::exchange(const Job& job, const CallOptions& options, Reply& reply) {
     Process& process = *process_;
-    const Request request{job.input.shape, job.output, job.arguments, options};
-    return process.send(&request, sizeof request) &&
-           (options.reuse_input || process.send(job.input.bytes.data(), job.input.bytes.size())) &&
-           receive_list(process, reply.output.bytes, job.output.bytes()) &&
-           process.receive(&reply.summary, sizeof reply.summary) && receive_list(process, reply.activities) &&
-           receive_list(process, reply.refused_launches) && receive_list(process, reply.reported_times) &&
-           receive_list(process, reply.message);
+    std::vector<Shape> inputs;
+    inputs.reserve(job.inputs.size());
+    for (const Array& input : job.inputs) inputs.push_back(input.shape);
+    bool alive = process.send(&options, sizeof options) &&
+                 process.send(&job.arguments.radius, sizeof job.arguments.radius) &&
+                 send_list(process, job.arguments.named) && send_list(process, inputs) &&
+                 send_list(process, job.outputs);
+    for (const Array& input : job.inputs) {
+        alive = alive && (options.reuse_input || process.send(input.bytes.data(), input.bytes.size()));
+    }
+    for (const Shape& output : job.outputs) {
+        alive = alive && receive_list(process, reply.outputs.emplace_back().bytes, output.bytes());
+    }
+    return alive && process.receive(&reply.summary, sizeof reply.summary) &&
+           receive_list(process, reply.activities) && receive_list(process, reply.refused_launches) &&
+           receive_list(process, reply.reported_times) && receive_list(process, reply.message);
 }
 
 Reply Worker::call(const Job& job, const CallOptions& options) {
@@ -89,8 +104,11 @@ Reply Worker::call(const Job& job, const CallOptions& options) {
             reply.ending = {Ending::Signalled, reply.ending->code - SIGNAL_BASE};
         }
     }
-    reply.output.shape = job.output;
-    if (options.want_output) reply.output.bytes.resize(job.output.bytes(), HOST_POISON);
+    reply.outputs.resize(job.outputs.size());
+    for (std::size_t i = 0; i < job.outputs.size(); ++i) {
+        reply.outputs[i].shape = job.outputs[i];
+        if (options.want_output) reply.outputs[i].bytes.resize(job.outputs[i].bytes(), HOST_POISON);
+    }
     for (Activity& activity : reply.activities) terminate(activity.name);
     for (Launch& launch : reply.refused_launches) terminate(launch.error);
     for (ReportedTime& time : reply.reported_times) terminate(time.step);

@@ -10,7 +10,7 @@
 struct Reply {
     std::optional<Ending> ending;  // set when the worker died or was stopped
     Summary summary;
-    Array output;
+    Arrays outputs;
     std::vector<Activity> activities;
     std::vector<Launch> refused_launches;
     std::vector<ReportedTime> reported_times;

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
 
+#include "grader/worker/audit.hpp"
 #include "grader/worker/entry.hpp"
 #include "grader/worker/observer.hpp"
 #include "starter/common/errors.hpp"
@@ -55,41 +55,33 @@ void hear_time(const std::string& step, double ms) {
     std::snprintf(report.step, sizeof report.step, "%s", step.c_str());
 }
 
-// Floats may have been rounded on their way through a kernel that only passes them on.
-bool was_uploaded(std::string_view row, SampleType type) {
-    const std::string& uploaded = intercepted.uploaded;
-    if (type == SampleType::Byte) return uploaded.find(row) != std::string::npos;
-    constexpr float ROUNDING = 1e-5f;
-    const auto* values = reinterpret_cast<const float*>(row.data());
-    const auto* first = reinterpret_cast<const float*>(uploaded.data());
-    const std::size_t uploaded_count = uploaded.size() / sizeof(float), count = row.size() / sizeof(float);
-    const float* last = first + uploaded_count;
-    return std::search(first, last, values, values + count,
-                       [](float a, float b) { return std::abs(a - b) <= ROUNDING; }) != last;
+template <typename T>
+void receive(T* items, std::size_t count) {
+    move_all(read, reinterpret_cast<char*>(items), count * sizeof(T));
 }
 
-bool every_row_was_uploaded(std::string_view output, const Shape& shape) {
-    const std::size_t row_bytes = shape.row_samples() * shape.sample_bytes();
-    for (std::size_t at = 0; at < output.size(); at += row_bytes) {
-        if (!was_uploaded(output.substr(at, row_bytes), shape.type)) return false;
-    }
-    return !output.empty();
+template <typename T>
+void receive_list(std::vector<T>& list) {
+    std::uint64_t count = 0;
+    receive(&count, 1);
+    list.resize(count);
+    receive(list.data(), count);
 }
 
-void serve(const Request& request, const std::vector<char>& input) {
+void serve(const Request& request, const std::vector<std::string>& inputs) {
     Summary summary;
     message.clear();
     reported_times.clear();
     try {
         start_trace(request.options);
     } catch (const std::runtime_error& error) {
-        send_list(input.data(), 0);
+        for (std::size_t i = 0; i < request.outputs.size(); ++i) send_list(std::string());
         summary.outcome = Outcome::Threw;
         summary.machine_is_to_blame = 1;
         message = error.what();
     }
     if (summary.outcome == Outcome::Returned) {
-        Call call{request, input, summary};
+        Call call(request, inputs, summary);
         enter_exercise(call);
     }
     const std::string late_error = settle_device();
@@ -129,17 +121,27 @@ void Call::measure(const std::function<void()>& student) {
     }
     const double call_ms = stopwatch.elapsed_ms();
     intercepted = stop_intercepting();
-    summary = intercepted.summary;
-    summary.call_ms = call_ms;
-    summary.outcome = outcome;
+    summary_ = intercepted.summary;
+    summary_.call_ms = call_ms;
+    summary_.outcome = outcome;
 }
 
-void Call::send_output(const void* samples, std::size_t bytes) {
-    const std::string_view output(static_cast<const char*>(samples), bytes);
-    if (request.options.audit && output != std::string_view(input.data(), input.size())) {
-        summary.result_was_uploaded = every_row_was_uploaded(output, request.output);
+void Call::run(const std::function<void()>& student) {
+    measure(student);
+    for (const auto& [index, input] : inputs_)
+        summary_.input_changed |= static_cast<int>(input() != bytes_[index]);
+
+    std::vector<std::string_view> results;
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+        const bool resized = outputs_[i]().size() != request.outputs[i].bytes();
+        summary_.output_resized |= static_cast<int>(resized);
+        results.push_back(resized ? std::string_view() : outputs_[i]());
+        send_list(results[i].data(), request.options.want_output ? results[i].size() : 0);
     }
-    send_list(static_cast<const char*>(samples), request.options.want_output ? bytes : 0);
+    if (request.options.audit) {
+        summary_.result_was_uploaded =
+            static_cast<int>(was_uploaded(results, request.outputs, intercepted.uploaded, bytes_));
+    }
 }
 
 int main() {
@@ -148,11 +150,18 @@ int main() {
     if (std::freopen("/dev/null", "r", stdin) == nullptr) return 1;
     time_listener = hear_time;
 
-    std::vector<char> input;
+    std::vector<std::string> inputs;
     for (Request request;;) {
-        move_all(read, reinterpret_cast<char*>(&request), sizeof request);
-        input.resize(request.input.bytes());
-        if (!request.options.reuse_input) move_all(read, input.data(), input.size());
-        serve(request, input);
+        receive(&request.options, 1);
+        receive(&request.arguments.radius, 1);
+        receive_list(request.arguments.named);
+        receive_list(request.inputs);
+        receive_list(request.outputs);
+        inputs.resize(request.inputs.size());
+        for (std::size_t i = 0; i < inputs.size(); ++i) {
+            inputs[i].resize(request.inputs[i].bytes());
+            if (!request.options.reuse_input) receive(inputs[i].data(), inputs[i].size());
+        }
+        serve(request, inputs);
     }
 }

@@ -1,8 +1,8 @@
 // What the grader and a worker say to each other over a socket. Both are built by one Makefile for one
 // machine, so plain structures travel as they are.
 //
-//   grader: Request, then the input's bytes unless `reuse_input`
-//   worker: the output as a list of bytes, Summary, then lists of Activity, Launch, ReportedTime and char
+//   grader: the members of Request, then each input's bytes unless `reuse_input`
+//   worker: each output as a list of bytes, Summary, then lists of Activity, Launch, ReportedTime and char
 //
 // A list is a 64-bit count followed by its items.
 #pragma once
@@ -10,24 +10,35 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <vector>
 
-enum class SampleType { Byte, Float };
+#include "grader/core/shape.hpp"
 
-struct Shape {
-    int width = 0, height = 0, channels = 1;
-    SampleType type = SampleType::Byte;
-
-    std::size_t row_samples() const { return static_cast<std::size_t>(width) * channels; }
-    std::size_t samples() const { return row_samples() * height; }
-    std::size_t sample_bytes() const { return type == SampleType::Float ? sizeof(float) : 1; }
-    std::size_t bytes() const { return samples() * sample_bytes(); }
-};
-
-// The arguments of the student's function besides its arrays. Each exercise uses those that it needs.
+// The arguments of the student's function besides its arrays.
 struct Arguments {
-    int radius = 0;
-    int operation = 0;
-    float amount = 0, threshold = 0;
+    struct Named {
+        char name[24];
+        double value;
+    };
+
+    int radius = 0;  // a stencil's
+    std::vector<Named> named{};
+
+    Arguments& set(const std::string& name, double value) {
+        Named entry{{}, value};
+        name.copy(entry.name, sizeof entry.name - 1);
+        named.insert(named.begin(), entry);
+        return *this;
+    }
+
+    double operator[](const std::string& name) const {
+        for (const Named& entry : named) {
+            if (name.compare(0, sizeof entry.name - 1, entry.name) == 0) return entry.value;
+        }
+        throw std::logic_error("the job has no argument '" + name + "'");
+    }
 };
 
 // The first five are the steps that report_time knows.
@@ -53,7 +64,7 @@ struct CallOptions {
 constexpr int THREAD_ORDERS = 3;
 
 struct Request {
-    Shape input, output;
+    std::vector<Shape> inputs, outputs;
     Arguments arguments;
     CallOptions options;
 };

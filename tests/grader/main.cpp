@@ -27,7 +27,7 @@ TEST_CASE("grader: wrong arguments are named") {
                                           {"--submission=nowhere", "does not exist"},
                                           {"--only=fast", "no criterion 'fast'"},
                                           {"--case=1", "is not a case"}}) {
-        const Report report = run_grader({argument}, folder);
+        const Report report = run_grader({"--exercise=blur", argument}, folder);
         CHECK(report.exit_code == 2);
         expect_text(report.printed, cause);
     }

@@ -1,32 +1,46 @@
 // Every solution: right on random cases, and marked as the shipped rubric says. And the stubs: worth nothing.
 #include "tools/stages.hpp"
+
+#include <utility>
 #include "grader/exercises/raytracer/parts.hpp"
+#include "grader/rubric/cases.hpp"
 #include "grader/running/examiner.hpp"
 #include "tests/support.hpp"
 
 namespace {
 
-void check_random_cases(const std::string& name, const std::vector<Case>& extra,
-                        const std::vector<Case>& past_graded_radii = {}) {
+// `extra` and `past_graded_radii` are written as in a rubric.
+void check_random_cases(const std::string& name, const Lines& extra, const Lines& past_graded_radii = {}) {
     constexpr int RANDOM_CASES = 12;
     const Rubric rubric = read_rubric("grader/rubric.ini");
     const ExerciseRubric& exercise = rubric.of(name);
+    const Parameters& parameters = exercise.exercise->facts.parameters;
     const Harness harness(backend_folder());
     REQUIRE(!stages_of(*exercise.exercise).empty());
     for (const std::string& stage : stages_of(*exercise.exercise)) {
         Examiner examiner(exercise, stage_worker(harness, *exercise.exercise, stage), on_gpu(), 1);
         Random random(2024);
-        std::vector<Case> cases = extra;
+        const auto read = [&](const std::string& text) {
+            return read_case({"cases", text, "the test"}, exercise);
+        };
+        std::vector<Case> cases;
+        for (const std::string& text : extra) cases.push_back(read(text));
         for (int i = 0; i < RANDOM_CASES; ++i) {
-            cases.push_back({exercise.patterns[i % exercise.patterns.size()], random.between(1, 150),
-                             random.between(1, 70), random.between(0, MAX_GRADED_RADIUS)});
+            Case& input = cases.emplace_back(Case{exercise.patterns[i % exercise.patterns.size()]});
+            int most = 150;
+            for (const Parameter& size : parameters.sizes)
+                input.parameters[size.name] = random.between(1, std::exchange(most, 70));
+            for (const Parameter& option : parameters.options)
+                input.parameters[option.name] = random.between(0, MAX_GRADED_RADIUS);
         }
-        for (const Case& input : cases) CHECK_MESSAGE(examiner.passes(input), stage, " on ", input.id());
-        for (const Case& input : past_graded_radii) {
+        for (const Case& input : cases)
+            CHECK_MESSAGE(examiner.passes(input), stage, " on ", parameters.id(input));
+        for (const std::string& text : past_graded_radii) {
+            const Case input = read(text);
             const Trial trial = examiner.run(input);
             const bool may_refuse = !is_listed({"naive", "tuned"}, technique(stage));
             CHECK_MESSAGE((trial.passed() || (may_refuse && contains(trial.reply.message, "limit of 32"))),
-                          stage, " on ", input.id());
+                          stage, " on ", parameters.id(input));
         }
     }
 }
@@ -69,11 +83,11 @@ TEST_CASE("ray tracer: the tree finds what the plain search finds") {
                       on_gpu(), 5);
     Random random(5);
     for (int i = 0; i < 10; ++i) {
-        CHECK(
-            examiner.passes({i % 2 == 0 ? "many" : "bounces", random.between(1, 60), random.between(1, 40)}));
+        CHECK(examiner.passes({i % 2 == 0 ? "many" : "bounces",
+                               {{"width", random.between(1, 60)}, {"height", random.between(1, 40)}}}));
     }
-    CHECK(examiner.passes({"crowd", 40, 30}));
-    CHECK(examiner.passes({"sunflower", 40, 30}));
+    CHECK(examiner.passes(ImageExercise::image_case("crowd", 40, 30)));
+    CHECK(examiner.passes(ImageExercise::image_case("sunflower", 40, 30)));
 
     // No object, planes alone, one object, and a heap of equal ones, which no split can separate.
     const std::string start =
@@ -88,23 +102,21 @@ TEST_CASE("ray tracer: the tree finds what the plain search finds") {
 
 TEST_CASE("stages: blur is right on random cases") {
     check_random_cases(
-        "blur",
-        {{"noise", 5, 2100, 32}, {"noise", 1100, 3, 2}, {"white", 140, 140, 24}, {"spot", 99, 99, 15}},
-        {{"noise", 45, 38, 33}, {"noise", 41, 23, 255}});
+        "blur", {"5x2100 @ 32 : noise", "1100x3 @ 2 : noise", "140x140 @ 24 : white", "99x99 @ 15 : spot"},
+        {"45x38 @ 33 : noise", "41x23 @ 255 : noise"});
 }
 
 TEST_CASE("stages: average is right on random cases") {
-    check_random_cases("average", {{"white", 1100, 70, 32}, {"noise", 1500, 20, 1}, {"noise", 3, 700, 17}},
-                       {{"noise", 45, 38, 33}, {"white", 141, 123, 255}});
+    check_random_cases("average", {"1100x70 @ 32 : white", "1500x20 @ 1 : noise", "3x700 @ 17 : noise"},
+                       {"45x38 @ 33 : noise", "141x123 @ 255 : white"});
 }
 
 TEST_CASE("stages: Sobel is right on random cases") {
-    check_random_cases("sobel",
-                       {{"noise", 700, 70}, {"white", 344, 33}, {"noise", 9, 65}, {"noise", 11, 195}});
+    check_random_cases("sobel", {"700x70 : noise", "344x33 : white", "9x65 : noise", "11x195 : noise"});
 }
 
 TEST_CASE("stages: warm-up is right on random cases") {
-    check_random_cases("warmup", {{"add", 0, 1}, {"fade-above", 70001, 1}});
+    check_random_cases("warmup", {"0 : add", "70001 : fade-above"});
 }
 
 TEST_CASE("stages: blur earns its levels") {

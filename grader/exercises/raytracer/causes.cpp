@@ -18,7 +18,7 @@ struct Evidence {
     double tolerance;
     std::vector<std::pair<int, int>> wrong_pixels{};
 
-    const Array& output() const { return trial.reply.output; }
+    const Array& output() const { return trial.output(); }
     bool output_is(const Array& picture) const {
         return compare_pictures(picture, output(), tolerance).acceptable;
     }
@@ -43,10 +43,10 @@ struct Evidence {
     }
 
     // Positive where the student's pixel is brighter than it should be.
-    float excess(int x, int y) const {
-        float sum = 0;
+    double excess(int x, int y) const {
+        double sum = 0;
         for (int c = 0; c < 3; ++c) {
-            sum += output()[output().index(x, y, c)] - trial.expected[output().index(x, y, c)];
+            sum += output()[output().index(x, y, c)] - trial.expected()[output().index(x, y, c)];
         }
         return sum;
     }
@@ -190,24 +190,25 @@ Finding self_shadowing(const Evidence& e) {
 
 }  // namespace
 
-Hints diagnose_picture(Examiner& examiner, const Trial& failure) {
+Diagnosis diagnose_picture(Examiner& examiner, const Trial& failure) {
     Case input = probe_case(examiner, failure.input.pattern);
     input.seed = failure.input.seed;
     Trial trial = examiner.run(input);
     if (trial.passed() || !trial.reply.returned()) trial = failure;
     if (!trial.reply.returned()) return {};
-    if (trial.input.id() != failure.input.id()) examiner.exhibit = trial;
-    if (const Finding strips = find_unwritten_strips(trial)) return {*strips};
+    const std::optional<Case> exhibit =
+        trial.input == failure.input ? std::nullopt : std::optional(trial.input);
+    if (const Finding strips = find_unwritten_strips(trial)) return {{*strips}, exhibit};
 
     Evidence evidence{trial, scene_of(trial.job), examiner.rubric.tolerance};
-    for (int y = 0; y < trial.input.height; ++y) {
-        for (int x = 0; x < trial.input.width; ++x) {
+    for (int y = 0; y < trial.input["height"]; ++y) {
+        for (int x = 0; x < trial.input["width"]; ++x) {
             if (trial.is_wrong_at(x, y)) evidence.wrong_pixels.emplace_back(x, y);
         }
     }
     for (const auto detector :
          {wrong_view_rays, missing_light, missing_bounce, missing_object, missing_shadow, self_shadowing}) {
-        if (const Finding finding = detector(evidence)) return {*finding};
+        if (const Finding finding = detector(evidence)) return {{*finding}, exhibit};
     }
-    return {};
+    return {{}, exhibit};
 }

@@ -8,30 +8,32 @@ constexpr const char* SAMPLE = "data/scenes/glass.scene";
 Exercise::Facts raytracer_facts() {
     Exercise::Facts facts{"raytracer",
                           {"primary", "shaded", "bounces", "many", "crowd", "poster", "still-life", "glass"},
-                          "",
-                          SAMPLE};
+                          ImageExercise::image_parameters()};
+    facts.sample = SAMPLE;
+    facts.data = {"data/scenes/poster.scene", "data/scenes/still-life.scene", SAMPLE};
     facts.function = "cuda_raytrace";
     facts.input_extension = ".scene";
     return facts;
 }
 
-class Raytracer : public Exercise {
+class Raytracer : public ImageExercise {
 public:
-    Raytracer() : Exercise(raytracer_facts()) {}
+    Raytracer() : ImageExercise(raytracer_facts()) {}
 
     Job make_job(const Case& input) const override { return scene_job(scene_text(input), input.pattern); }
-    Array reference(const Job& job) const override { return render(scene_of(job)); }
-    Difference compare(const Array& expected, const Array& actual, double tolerance) const override {
+    Arrays solve(const Job& job) const override { return {render(scene_of(job))}; }
+    Difference compare(const Job& /*job*/, std::size_t /*output*/, const Array& expected, const Array& actual,
+                       double tolerance) const override {
         return compare_pictures(expected, actual, tolerance);
     }
-    Hints diagnose(Examiner& examiner, const Trial& failure) const override {
+    Diagnosis diagnose(Examiner& examiner, const Trial& failure) const override {
         return diagnose_picture(examiner, failure);
     }
 
-    Image<uint8_t> show(const std::string& source, int /*radius*/, const Run& run) const override {
+    Image<uint8_t> show(const std::string& source, int /*option*/, const Run& run) const override {
         const auto size = parse_size(source);
         return run(scene_job(size ? resized_scene(SAMPLE, size->first, size->second) : read_file(source),
-                             source))
+                             source))[0]
             .image<uint8_t>();
     }
 };
@@ -44,11 +46,11 @@ Job scene_job(const std::string& text, const std::string& name) {
     const View view = parse_scene(text, name).view;
     Array input(Shape{static_cast<int>(text.size()), 1});
     input.bytes.assign(text.begin(), text.end());
-    return {input, {view.width, view.height, 3}, {}};
+    return {{input}, {{view.width, view.height, 3}}};
 }
 
 Scene scene_of(const Job& job) {
-    return parse_scene({job.input.bytes.begin(), job.input.bytes.end()}, "the grader's scene");
+    return parse_scene({job.inputs[0].bytes.begin(), job.inputs[0].bytes.end()}, "the grader's scene");
 }
 
 Array render(const Scene& scene) {

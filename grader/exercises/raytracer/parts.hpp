@@ -1,6 +1,7 @@
 // What the files of this folder share.
 #pragma once
 
+#include "grader/diagnosis/image_exercise.hpp"
 #include "grader/running/examiner.hpp"
 #include "starter/raytracer/raytracer.hpp"
 
@@ -18,4 +19,4 @@ Array render(const Scene& scene);
 // pixels are all off by more than `tolerance` levels, and at most 2 + 0.2% of all its pixels are.
 Difference compare_pictures(const Array& expected, const Array& actual, double tolerance);
 
-Hints diagnose_picture(Examiner& examiner, const Trial& failure);
+Diagnosis diagnose_picture(Examiner& examiner, const Trial& failure);

@@ -23,9 +23,9 @@ public:
         const bool is_crowded = kind >= Kind::Many;
         const Vec3 eye = draw({-1, 2.5f, 7.5f}, {1, 3.5f, 8.5f}),
                    target = draw({-0.3f, 0.6f, -0.3f}, {0.3f, 1, 0.3f});
-        const int samples = is_crowded || input.width % 2 == 0 ? 1 : 2;
-        add(format("image %d %d\nsamples %d\nbounces %d", input.width, input.height, samples,
-                   is_crowded ? 3 : 2 + input.height % 4));
+        const int samples = is_crowded || input["width"] % 2 == 0 ? 1 : 2;
+        add(format("image %d %d\nsamples %d\nbounces %d", input["width"], input["height"], samples,
+                   is_crowded ? 3 : 2 + input["height"] % 4));
         add("camera" + text_of(eye) + text_of(target) + format("  %.2f", random_.real(38, 44)));
         add("sky" + join({colour(0.5f, 0.9f), colour(0.1f, 0.5f)}, ""));
         add("ambient" + (kind == Kind::Primary ? colour(0.6f, 0.9f) : colour(0.05f, 0.15f)));
@@ -143,5 +143,5 @@ std::string scene_text(const Case& input) {
     for (std::size_t kind = 0; kind < KINDS.size(); ++kind) {
         if (input.pattern == KINDS[kind]) return Generator(input, static_cast<Kind>(kind)).text;
     }
-    return resized_scene("data/scenes/" + input.pattern + ".scene", input.width, input.height);
+    return resized_scene("data/scenes/" + input.pattern + ".scene", input["width"], input["height"]);
 }

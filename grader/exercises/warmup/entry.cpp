@@ -3,7 +3,9 @@
 
 void enter_exercise(Call& call) {
     const Arguments& arguments = call.request.arguments;
-    const Task task{static_cast<Operation>(arguments.operation), arguments.amount, arguments.threshold};
-    std::vector<float> src(call.request.input.samples()), dest(src.size());
-    call.run_on_arrays(src, dest, [&] { cuda_warmup(src, dest, task); });
+    const Task task{static_cast<Operation>(static_cast<int>(arguments["operation"])),
+                    static_cast<float>(arguments["amount"]), static_cast<float>(arguments["threshold"])};
+    const auto& src = call.input<std::vector<float>>(0);
+    auto& dest = call.output<std::vector<float>>(0);
+    call.run([&] { cuda_warmup(src, dest, task); });
 }

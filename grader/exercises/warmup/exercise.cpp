@@ -1,62 +1,82 @@
 #include <algorithm>
 
 #include "grader/diagnosis/general.hpp"
+#include "grader/diagnosis/pictures.hpp"
 #include "grader/diagnosis/stencil.hpp"
 #include "starter/common/planes.hpp"
 #include "starter/warmup/warmup.hpp"
 
 namespace {
 
+Exercise::Facts warmup_facts() {
+    // The patterns are in the order of Operation.
+    Exercise::Facts facts{"warmup", {"add", "fade", "fade-above"}, {{{"length"}}}};
+    facts.data = {};
+    facts.sample = "data/photos/coffee.png";
+    return facts;
+}
+
+Job job_for(const Array& input, Task task) {
+    Job job{{input}, {input.shape}};
+    job.arguments.set("operation", static_cast<int>(task.operation))
+        .set("amount", task.amount)
+        .set("threshold", task.threshold);
+    return job;
+}
+
 class Warmup : public Exercise {
 public:
-    // The patterns are in the order of Operation.
-    Warmup()
-        : Exercise({"warmup",
-                    {"add", "fade", "fade-above"},
-                    "",
-                    "data/photos/coffee.png",
-                    0,
-                    /*allows_any_width=*/true}) {}
+    Warmup() : Exercise(warmup_facts()) {}
 
     Job make_job(const Case& input) const override {
         Random random(input.seed);
         const auto operation =
             std::find(facts.patterns.begin(), facts.patterns.end(), input.pattern) - facts.patterns.begin();
-        const Shape shape{input.width, 1, 1, SampleType::Float};
-        Job job{Array(shape),
-                shape,
-                {0, static_cast<int>(operation), random.real(0.1f, 0.9f), random.real(0.3f, 0.7f)}};
-        constexpr int TIES_EVERY = 16;  // some values equal the threshold, which tells > from >=
-        for (int i = 0; i < input.width; ++i) {
-            job.input.floats()[i] = i % TIES_EVERY == 1 ? job.arguments.threshold : random.real();
-        }
-        return job;
+        const Task task{static_cast<Operation>(operation), random.real(0.1f, 0.9f), random.real(0.3f, 0.7f)};
+        constexpr std::size_t TIES_EVERY = 16;  // some values equal the threshold, which tells > from >=
+        std::vector<float> src(input["length"]);
+        for (std::size_t i = 0; i < src.size(); ++i)
+            src[i] = i % TIES_EVERY == 1 ? task.threshold : random.real();
+        return job_for(Array(src), task);
     }
 
-    Array reference(const Job& job) const override {
-        const std::vector<float> src(job.input.floats(), job.input.floats() + job.input.shape.samples());
-        std::vector<float> dest(src.size());
-        serial_warmup(
-            src, dest,
-            {static_cast<Operation>(job.arguments.operation), job.arguments.amount, job.arguments.threshold});
-        Array result(job.output);
-        std::copy(dest.begin(), dest.end(), result.floats());
-        return result;
+    Arrays solve(const Job& job) const override {
+        const Arguments& arguments = job.arguments;
+        std::vector<float> dest(job.outputs[0].samples());
+        serial_warmup(job.inputs[0].list<float>(), dest,
+                      {static_cast<Operation>(static_cast<int>(arguments["operation"])),
+                       static_cast<float>(arguments["amount"]), static_cast<float>(arguments["threshold"])});
+        return {Array(dest)};
     }
 
-    Hints diagnose(Examiner& examiner, const Trial& failure) const override {
+    Diagnosis diagnose(Examiner& examiner, const Trial& failure) const override {
+        return {find_causes(examiner, failure)};
+    }
+
+    std::optional<Image<uint8_t>> draw(const Trial& trial) const override { return draw_comparison(trial); }
+
+    Image<uint8_t> show(const std::string& source, int /*option*/, const Run& run) const override {
+        return filter_planes<float>(
+            load_or_generate(source), [&](const Image<float>& src, Image<float>& dest) {
+                const Array output = run(job_for(Array(src), {Operation::FadeAbove, 0.5f, 0.6f}))[0];
+                std::copy_n(output.data<float>(), dest.size(), dest.data());
+            });
+    }
+
+private:
+    Hints find_causes(Examiner& examiner, const Trial& failure) const {
         const Trial trial = examiner.run(probe_case(examiner, failure.input.pattern));
         if (trial.passed() || !trial.reply.returned()) return {};
         if (const std::optional<Hint> strips = find_unwritten_strips(trial)) return {*strips};
 
-        const Array &input = trial.job.input, &output = trial.reply.output;
+        const Array &input = trial.job.inputs[0], &output = trial.output();
         const auto every_wrong = [&](auto holds) {
             for (std::size_t i = 0; i < input.shape.samples(); ++i) {
-                if (trial.difference.wrong[i] && !holds(i)) return false;
+                if (trial.difference().wrong[i] && !holds(i)) return false;
             }
             return true;
         };
-        const float threshold = trial.job.arguments.threshold;
+        const double threshold = trial.job.arguments["threshold"];
         if (output.bytes == input.bytes) return {{"output equals input", "The output equals the input."}};
         if (every_wrong([&](std::size_t i) { return input[i] == threshold; })) {
             return {{"threshold",
@@ -71,23 +91,13 @@ public:
         }
         for (std::size_t operation = 0; operation < facts.patterns.size(); ++operation) {
             Job other = trial.job;
-            other.arguments.operation = static_cast<int>(operation);
-            if (reference(other).bytes == output.bytes) {
+            other.arguments.set("operation", static_cast<double>(operation));
+            if (solve(other)[0].bytes == output.bytes) {
                 return {{"other operation", "Asked for " + trial.input.pattern + ", the code does " +
                                                 facts.patterns[operation] + "."}};
             }
         }
         return {};
-    }
-
-    Image<uint8_t> show(const std::string& source, int /*radius*/, const Run& run) const override {
-        return filter_planes<float>(
-            load_or_generate(source), [&](const Image<float>& src, Image<float>& dest) {
-                const Array input(src);
-                const Array output =
-                    run({input, input.shape, {0, static_cast<int>(Operation::FadeAbove), 0.5f, 0.6f}});
-                std::copy_n(output.floats(), dest.size(), dest.data());
-            });
     }
 };
 

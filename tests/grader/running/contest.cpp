@@ -1,5 +1,6 @@
 // What a call took, and how student and baseline take turns.
 #include "grader/running/contest.hpp"
+#include "grader/diagnosis/image_exercise.hpp"
 #include "tests/support.hpp"
 #include "tools/stages.hpp"
 
@@ -29,7 +30,7 @@ TEST_CASE("speed: a contest times each pair and stops at a wrong result") {
     Worker baseline = stage_worker(harness, *tracer.exercise, "3_bounces");
     Examiner examiner(tracer, stage_worker(harness, *tracer.exercise, "2_shaded"), on_gpu(), 1);
 
-    Contest right(examiner, baseline, {"shaded", 32, 24});
+    Contest right(examiner, baseline, ImageExercise::image_case("shaded", 32, 24));
     right.run_until(3);
     REQUIRE(right.pairs.size() == 3);
     for (const Contest::Pair& pair : right.pairs) {
@@ -37,7 +38,7 @@ TEST_CASE("speed: a contest times each pair and stops at a wrong result") {
         CHECK(pair.student.device_ms > pair.student.kernel_ms);
     }
 
-    Contest wrong(examiner, baseline, {"bounces", 32, 24});
+    Contest wrong(examiner, baseline, ImageExercise::image_case("bounces", 32, 24));
     wrong.run_until(3);
     CHECK(wrong.pairs.empty());
     CHECK(wrong.result_was_wrong);
