@@ -119,7 +119,7 @@ public:
             CallOptions options;
             options.reuse_input = is_loaded;
             Reply checked = worker.call(job, options);
-            if (!checked.returned()) throw std::runtime_error(worker.explain(checked, name));
+            if (!checked.returned()) throw std::runtime_error(name + ": " + checked.fault.sentence());
 
             BenchRow row{exercise_.facts.name, name, radius, side};
             if (name == "copy") {
@@ -154,7 +154,7 @@ private:
         options.reuse_input = true;
         options.trace = trace;
         Reply reply = worker.call(job, options);
-        if (!reply.returned()) throw std::runtime_error(worker.explain(reply, name));
+        if (!reply.returned()) throw std::runtime_error(name + ": " + reply.fault.sentence());
         return reply;
     }
 

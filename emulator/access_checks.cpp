@@ -41,9 +41,10 @@ void check_race(Region& region, std::size_t offset, std::size_t bytes, bool is_w
         const Access& other = is_write ? region.reads[byte] : region.writes[byte];
         if (other.thread != running.thread && is_unordered(other) && is_news(is_write ? other.pc : pc)) {
             report_fault("a race on shared memory: this line " + std::string(is_write ? "writes" : "reads") +
-                         " what another thread " + (is_write ? "reads" : "writes") + " at " +
-                         source_line(other.pc) +
-                         ", with no barrier between them. Put __syncthreads() there.");
+                             " what another thread " + (is_write ? "reads" : "writes") + " at " +
+                             source_line(other.pc) +
+                             ", with no barrier between them. Put __syncthreads() there.",
+                         Fault::Race);
         }
         // Of the readers since the last barrier, the first is enough: every later writer meets it.
         if (is_write) {
@@ -76,8 +77,9 @@ void check_region(Region& region, const char* address, std::size_t bytes, bool i
         region.mark_written(address, bytes);
     } else if (region.space == Space::Device && is_unwritten(region, offset, bytes) && is_news(pc)) {
         report_fault(describe_thread() + " read device memory that nothing has written, at byte " +
-                     std::to_string(offset) + " of " + std::to_string(region.bytes) +
-                     ". Upload or cudaMemset it first.");
+                         std::to_string(offset) + " of " + std::to_string(region.bytes) +
+                         ". Upload or cudaMemset it first.",
+                     Fault::Unwritten);
     }
 }
 

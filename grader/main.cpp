@@ -4,14 +4,17 @@
 //          [--rubric FILE] [--out FOLDER] [--sandbox] [--hide PATH]...
 //
 // Exit code: 0 when grading worked, whatever the marks; 2 for a wrong argument or rubric; 3 for "not graded".
-#include <doctest/doctest.h>
 #include <getopt.h>
 
 #include <cstdio>
 #include <filesystem>
 #include <random>
 
+#include "grader/criteria.hpp"
 #include "grader/marking/grade.hpp"
+#include "grader/report/json.hpp"
+#include "grader/report/text.hpp"
+#include "grader/rubric/calibration.hpp"
 #include "starter/common/files.hpp"
 
 namespace fs = std::filesystem;
@@ -68,7 +71,13 @@ std::vector<const ExerciseRubric*> choose_exercises(const Options& options, cons
                                                     const Submission& submission) {
     std::vector<const ExerciseRubric*> chosen;
     for (const std::string& name : split(options["exercise"], " ,")) chosen.push_back(&rubric.of(name));
-    if (chosen.empty()) chosen = submission.exercises_in(rubric);
+    if (chosen.empty()) {
+        std::vector<const Exercise*> candidates;
+        candidates.reserve(rubric.exercises.size());
+        for (const ExerciseRubric& exercise : rubric.exercises) candidates.push_back(exercise.exercise);
+        for (const Exercise* found : submission.exercises_in(candidates))
+            chosen.push_back(&rubric.of(found->facts.name));
+    }
     Lines criteria;
     for (const ExerciseRubric* exercise : chosen) {
         for (const Criterion& criterion : exercise->criteria) criteria.push_back(criterion.name);
@@ -113,23 +122,6 @@ void print(const std::string& text) {
     std::fflush(stdout);
 }
 
-// What the doctest case below grades. doctest enters it once for each criterion.
-struct Plan {
-    std::vector<const ExerciseRubric*> exercises;
-    std::function<const ExerciseResult&(std::size_t)> result_of;
-};
-const Plan* plan = nullptr;
-
-// The verdicts also go to junit.xml, for tools that read that.
-void run_doctest(const Plan& grading_plan, const std::string& output_folder) {
-    plan = &grading_plan;
-    doctest::Context context;
-    context.setOption("reporters", "junit");
-    context.setOption("out", (output_folder + "/junit.xml").c_str());
-    context.run();
-    plan = nullptr;
-}
-
 // The last results stay, beside the new ones.
 void write_results(const Grading& grading, const std::string& folder) {
     const std::string path = folder + "/results.json";
@@ -157,23 +149,18 @@ int grade(const Options& options) {
     Setting setting{rubric, harness, std::nullopt, grading.seed, options["out"], replay_arguments};
     try {
         setting.card = inspect_machine(options, harness, rubric, grading);
-    } catch (const MachineFault& fault) {
-        grading.fault = fault.what();
+    } catch (const MachineFault& error) {
+        grading.fault = error.fault;
     }
-    if (!replay || !grading.fault.empty()) print(report_heading(grading));
+    if (!replay || grading.fault) print(report_heading(grading));
 
-    const auto result_of = [&](std::size_t index) -> const ExerciseResult& {
-        if (index == grading.exercises.size()) {
+    if (!grading.fault) {
+        for (const ExerciseRubric* exercise : chosen) {
             grading.exercises.push_back(
-                grade_exercise(setting, *chosen[index], submission, split(options["only"], " ,"), replay));
+                grade_exercise(setting, *exercise, submission, split(options["only"], " ,"), replay));
             print(report_exercise(grading.exercises.back()));
         }
-        return grading.exercises[index];
-    };
-    if (grading.fault.empty()) run_doctest({chosen, result_of}, options["out"]);
-    if (grading.fault.empty() && grading.exercises.size() != chosen.size()) {
-        grading.fault = "The grader stopped early; junit.xml says why.";
-        print(report_heading(grading));
+        run_criteria(grading, options["out"] + "/junit.xml");
     }
     if (!replay) {
         grading.seconds = stopwatch.elapsed_ms() / 1000;
@@ -185,18 +172,6 @@ int grade(const Options& options) {
 }
 
 }  // namespace
-
-TEST_CASE("grade") {
-    for (std::size_t index = 0; index < plan->exercises.size(); ++index) {
-        for (const auto& entry : plan->result_of(index).marks) {
-            const Mark& mark = entry.second;
-            if (mark.status == Status::NotRun) continue;
-            SUBCASE(entry.first->id.c_str()) {
-                CHECK_MESSAGE(mark.status == Status::Passed, mark.summary);
-            }
-        }
-    }
-}
 
 int main(int argc, char** argv) {
     try {

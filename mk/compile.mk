@@ -8,7 +8,7 @@ build/host/%.o: %.cpp build/host/flags build/deps/ready | build/host/site.hpp
 
 # Other people's code, compiled once: speed matters little, and their warnings are not ours.
 build/host/starter/common/stb.o: EXTRA_FLAGS := -O1 -w
-build/host/grader/doctest.o build/host/grader/report/report.o: EXTRA_FLAGS := -O0
+build/host/grader/doctest.o build/host/grader/report/json.o: EXTRA_FLAGS := -O0
 build/host/grader/core/array.o: EXTRA_FLAGS := -O3
 build/host/emulator/%.o build/host/grader/worker/trace_emulator.o: EXTRA_FLAGS := -Iemulator/include
 

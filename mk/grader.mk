@@ -6,7 +6,7 @@ EXERCISE_OBJECTS := $(call host_objects,$(filter-out %/entry.cpp,$(wildcard grad
 GRADER_ROOMS := core process building rubric running diagnosis checks marking report
 GRADER_OBJECTS := $(call host_objects,$(wildcard $(GRADER_ROOMS:%=grader/%/*.cpp)) grader/doctest.cpp) $(EXERCISE_OBJECTS) $(COMMON)
 
-build/host/bin/grader: build/host/grader/main.o $(GRADER_OBJECTS)
+build/host/bin/grader: build/host/grader/main.o build/host/grader/criteria.o $(GRADER_OBJECTS)
 	@mkdir -p $(@D)
 	@$(CXX) $^ -o $@ -pthread
 

@@ -57,7 +57,7 @@ Report run_grader(const Lines& arguments, const ScratchFolder& folder, bool gpu)
     for (const auto& test : json["tests"]) {
         const auto& extra = test["extra_data"];
         report.tests[split(test["name"].get<std::string>(), "/").at(1)] = {
-            extra["verdict"], test["output"], extra["mistakes"],
+            extra["verdict"], extra["cause"], test["output"], extra["mistakes"],
             extra.contains("speed") ? extra["speed"]["ratio"].get<double>() : 0};
     }
     return report;

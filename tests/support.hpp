@@ -6,6 +6,7 @@
 #include <map>
 
 #include "grader/process/process.hpp"
+#include "grader/process/scratch.hpp"
 #include "starter/common/files.hpp"
 
 // The tests have a rubric and kernels of their own, so that a change to a limit or a solution breaks none.
@@ -47,7 +48,7 @@ std::string changed(const std::string& text, const std::string& from, const std:
 
 struct Report {
     struct Test {
-        std::string verdict, output;
+        std::string verdict, cause, output;
         Lines mistakes;
         double ratio = 0;
     };

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <map>
 
+#include "grader/rubric/calibration.hpp"
 #include "grader/running/card.hpp"
 #include "grader/running/contest.hpp"
 #include "starter/common/files.hpp"
@@ -12,15 +13,15 @@
 namespace {
 
 std::vector<StageRatio> time_stages(const Harness& harness, const Rubric& rubric,
-                                    const ExerciseRubric& exercise, const Criterion& criterion) {
+                                    const ExerciseRubric& exercise, const Case& workload) {
     Worker baseline = stage_worker(harness, *exercise.exercise, "baseline");
     std::vector<StageRatio> ratios;
     for (const std::string& stage : stages_of(*exercise.exercise)) {
-        Examiner examiner(exercise, stage_worker(harness, *exercise.exercise, stage), true, 1);
-        Contest contest(examiner, baseline, criterion.workload);
+        const auto worker = std::make_shared<Worker>(stage_worker(harness, *exercise.exercise, stage));
+        Contest contest({exercise, worker, true, 1}, baseline, workload);
         contest.run_until(rubric.pairs);
         // An early stage may not do this work yet.
-        ratios.push_back({technique(stage), contest.problem.empty() ? contest.ratio() : 0});
+        ratios.push_back({technique(stage), contest.fault ? 0 : contest.ratio()});
     }
     return ratios;
 }
@@ -29,8 +30,7 @@ void calibrate(const Harness& harness, const std::string& rubric_path) {
     const Rubric rubric = read_rubric(rubric_path);
     const Card card = probe_card(harness);
     if (others_hold(card) && others_keep_busy(card)) {
-        throw MachineFault("Other processes keep the GPU busy. Calibrate on one of your own:\n    " +
-                           harness.srun() + " make calibrate");
+        throw MachineFault({Cause::GpuBusy, "", harness.srun() + " make calibrate"});
     }
 
     std::string text = "# Thresholds for " + card.name +
@@ -40,16 +40,18 @@ void calibrate(const Harness& harness, const std::string& rubric_path) {
     for (const ExerciseRubric& exercise : rubric.exercises) {
         std::map<Case, std::vector<StageRatio>> measured;
         for (const Criterion& criterion : exercise.criteria) {
-            if (criterion.check != "speed") continue;
-            std::vector<StageRatio>& ratios = measured[criterion.workload];
-            if (ratios.empty()) ratios = time_stages(harness, rubric, exercise, criterion);
-            const Threshold threshold = choose_threshold(ratios, criterion);
+            const Level* level = criterion.check->level();
+            if (level == nullptr) continue;
+            std::vector<StageRatio>& ratios = measured[level->workload];
+            if (ratios.empty()) ratios = time_stages(harness, rubric, exercise, level->workload);
+            const Threshold threshold = choose_threshold(ratios, criterion, level->threshold);
             std::string entry = "\n#";
             for (const StageRatio& stage : ratios) {
                 entry += stage.ratio > 0 ? format(" %s %.3gx", stage.name.c_str(), stage.ratio) : "";
             }
             entry += (threshold.remark.empty() ? "" : "\n# " + threshold.remark) +
-                     format("\n%s = %.4g\n", calibration_key(criterion).c_str(), threshold.value);
+                     format("\n%s = %.4g\n", calibration_key(*exercise.exercise, criterion).c_str(),
+                            threshold.value);
             std::fputs(entry.c_str(), stdout);
             std::fflush(stdout);
             text += entry;

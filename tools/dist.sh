@@ -18,7 +18,7 @@ ship() { cp -rL --parents "$@" "$pack"; }
 
 ship Makefile site.mk run.sh mk/{toolchain,compile,programs,grader}.mk data emulator starter/common \
     tools/{architectures.sh,check_toolkit.sh,find_headers.sh,submit.sh,doctor.cu,showcase.cpp,stages.hpp} \
-    grader/{*.cpp,core,process,building,rubric,running,diagnosis,checks,marking,report,worker} docs/{emulator,grader}.md
+    grader/{*.[ch]pp,core,process,building,rubric,running,diagnosis,checks,marking,report,worker} docs/{emulator,grader}.md
 [ ! -d grader/calibration ] || ship grader/calibration
 
 for exercise in "${chosen[@]}"; do

@@ -57,6 +57,18 @@ void print_row(const Show& show, const std::string& name, double kernel_ms, doub
     std::fflush(stdout);
 }
 
+// Something that the emulator lacks is a row of the table, not the end of it.
+Reply call(Worker& worker, const Job& job, const CallOptions& options) {
+    try {
+        return worker.call(job, options);
+    } catch (const MachineFault& error) {
+        Reply reply;
+        reply.fault = error.fault;
+        reply.outputs = Arrays(job.outputs.begin(), job.outputs.end());
+        return reply;
+    }
+}
+
 void show_version(Show& show, const std::string& stage, const std::string& name) {
     const Exercise& exercise = *show.rubric.exercise;
     const std::string picture = show.folder + "/" + name + ".png";
@@ -73,7 +85,7 @@ void show_version(Show& show, const std::string& stage, const std::string& name)
         if (failure) return Arrays(job.outputs.begin(), job.outputs.end());
         CallOptions options;
         options.trace = !show.harness.on_gpu();
-        const Reply reply = worker.call(job, options);
+        const Reply reply = call(worker, job, options);
         const Difference difference =
             compare_outputs(show.rubric, job, show.expected[plane++], reply.outputs).difference;
         if (!difference.acceptable) wrong += difference.count;
@@ -97,18 +109,21 @@ void show_version(Show& show, const std::string& stage, const std::string& name)
     });
 
     if (failure && failure->not_written()) {
-        show.notes.push_back(failure->message);
+        show.notes.push_back(failure->fault.sentence());
         return print_row(show, name, 0, 0, "not written yet");
     }
     if (failure) {
-        const bool emulator_spoke = contains(failure->printed, "\nemulator ");
-        show.notes.push_back(name + ": " +
-                             (emulator_spoke ? trim(excerpt(failure->printed, 8))
-                                             : worker.explain(*failure, exercise.function())));
+        const bool emulator_spoke = !failure->findings.empty();
+        show.notes.push_back(
+            name + ": " +
+            (emulator_spoke ? trim(excerpt(failure->printed, 8)) : failure->fault.with_advice()));
         return print_row(show, name, 0, 0, "FAILED: see below");
     }
     if (result.size() > 0) write_image(picture, result);
-    const bool stages_add_features = !show.rubric.criteria[0].patterns.empty();
+    const Lines& patterns = exercise.facts.patterns;
+    const bool stages_add_features = !std::all_of(
+        patterns.begin(), patterns.end(),
+        [&](const std::string& pattern) { return show.rubric.criteria[0].check->covers(pattern); });
     const char* verdict = stages_add_features && stage != "yours" ? "lacks later features: %zu samples differ"
                                                                   : "WRONG in %zu samples";
     print_row(show, name, kernel_ms, call_ms, wrong == 0 ? "right" : format(verdict, wrong));

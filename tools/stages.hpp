@@ -29,5 +29,5 @@ inline std::string technique(const std::string& stage) {
 
 inline Worker stage_worker(const Harness& harness, const Exercise& exercise, const std::string& stage,
                            const Limits& limits = {}) {
-    return {with_worker_environment({harness.worker(exercise, stage)}), limits};
+    return {exercise.function(), with_worker_environment({harness.worker(exercise, stage)}), limits};
 }

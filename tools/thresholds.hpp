@@ -17,8 +17,10 @@ struct Threshold {
 };
 
 // The threshold lies at the geometric mean of the fastest stage that must miss it and the slowest that
-// must reach it. That leaves both the same margin, which has to be at least 10%.
-inline Threshold choose_threshold(const std::vector<StageRatio>& stages, const Criterion& criterion) {
+// must reach it. That leaves both the same margin, which has to be at least 10%. `usual` is the rubric's
+// figure.
+inline Threshold choose_threshold(const std::vector<StageRatio>& stages, const Criterion& criterion,
+                                  double usual) {
     constexpr double MARGIN = 1.1;
     constexpr double FIRST_LEVEL_SHARE = 0.7;
     const auto by_ratio = [](const StageRatio& a, const StageRatio& b) { return a.ratio < b.ratio; };
@@ -34,7 +36,7 @@ inline Threshold choose_threshold(const std::vector<StageRatio>& stages, const C
     }
 
     // A first level is the task's own figure, and only comes down when this card needs that.
-    if (first == stages.begin()) return {std::min(criterion.threshold, FIRST_LEVEL_SHARE * above.ratio), ""};
+    if (first == stages.begin()) return {std::min(usual, FIRST_LEVEL_SHARE * above.ratio), ""};
     const StageRatio& below = *std::max_element(stages.begin(), first, by_ratio);
     if (above.ratio >= below.ratio * MARGIN * MARGIN) {
         return {std::sqrt(above.ratio * std::max(below.ratio, 1.0 / MARGIN)), ""};

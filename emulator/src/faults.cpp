@@ -18,6 +18,8 @@ cudaError_t last_error = cudaSuccess;
 constexpr int FAULT_EXIT_CODE = 2;
 }  // namespace
 
+void (*fault_listener)(const Fault&) = nullptr;
+
 cudaError_t fail(cudaError_t error) {
     return last_error = error;
 }
@@ -41,23 +43,26 @@ std::string current_source_line() {
     return line;
 }
 
-void report_fault(const std::string& message) {
+void report_fault(const std::string& message, Fault::Kind kind) {
     const OutsideKernel outside;
     const std::string line = current_source_line();
     std::fflush(stdout);
     std::fprintf(stderr, "\nemulator fault: %s%s%s\n", line.empty() ? "" : (line + ": ").c_str(),
                  message.c_str(),
                  __sanitizer_symbolize_pc == nullptr ? "\n`make grade` names the line." : "");
+    if (fault_listener != nullptr) fault_listener({kind, line.c_str(), message.c_str()});
 }
 
-void die_of_fault(const std::string& message) {
-    report_fault(message);
+void die_of_fault(const std::string& message, Fault::Kind kind) {
+    report_fault(message, kind);
     _exit(FAULT_EXIT_CODE);
 }
 
 void die_of_limit(const std::string& message) {
+    const OutsideKernel outside;
     std::fprintf(stderr, "\nemulator limit: %s. This is not your mistake: run it on a GPU.\n",
                  message.c_str());
+    if (fault_listener != nullptr) fault_listener({Fault::Limit, "", message.c_str()});
     _exit(FAULT_EXIT_CODE);
 }
 

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "emu/control.h"
 #include "emu/runtime_api.h"
 
 namespace emu {
@@ -16,8 +17,8 @@ std::string source_line(void* pc);
 std::string current_source_line();
 
 // A mistake of the student's code. The first carries on, as compute-sanitizer does; the second exits.
-void report_fault(const std::string& message);
-[[noreturn]] void die_of_fault(const std::string& message);
+void report_fault(const std::string& message, Fault::Kind kind = Fault::MemoryError);
+[[noreturn]] void die_of_fault(const std::string& message, Fault::Kind kind = Fault::MemoryError);
 
 // Something valid that the emulator cannot do.
 [[noreturn]] void die_of_limit(const std::string& message);

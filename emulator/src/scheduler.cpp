@@ -100,12 +100,14 @@ bool release_barrier() {
         if (thread.state == State::Done) continue;
         if (thread.state == State::AtWarpMeeting) {
             die_of_fault(std::string("kernel ") + running.kernel_name +
-                         " hangs: a warp operation waits for lanes of its mask that never reach it.");
+                             " hangs: a warp operation waits for lanes of its mask that never reach it.",
+                         Fault::Barrier);
         }
         if (line != 0 && line != thread.barrier_line) {
             die_of_fault("threads of one block wait at different barriers, on lines " + std::to_string(line) +
-                         " and " + std::to_string(thread.barrier_line) +
-                         ". All must reach the same __syncthreads().");
+                             " and " + std::to_string(thread.barrier_line) +
+                             ". All must reach the same __syncthreads().",
+                         Fault::Barrier);
         }
         line = thread.barrier_line;
         votes.yes += static_cast<int>(thread.value);

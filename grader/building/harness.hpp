@@ -1,8 +1,10 @@
-// Builds a student's file into a worker, and wraps whatever touches that file in the sandbox.
+// Builds a student's files into a worker, and wraps whatever touches them in the sandbox.
 #pragma once
 
+#include "grader/building/submission.hpp"
 #include "grader/core/exercise.hpp"
 #include "grader/process/process.hpp"
+#include "grader/process/sandbox.hpp"
 
 class Harness {
 public:
@@ -11,9 +13,9 @@ public:
 
     // From now on, commands see only the system, the toolkit and the harness. `hidden` and the home
     // folder stay out of sight even where they lie within those.
-    void use_sandbox(Lines hidden);
+    void use_sandbox(const Lines& hidden);
 
-    bool is_sandboxed() const { return sandboxed_; }
+    bool is_sandboxed() const { return sandbox_.uses_bubblewrap; }
     bool on_gpu() const { return on_gpu_; }
     const std::string& sanitizer() const { return sanitizer_; }
     const std::string& srun() const { return srun_; }
@@ -22,26 +24,27 @@ public:
         return folder_ + "/workers/" + exercise.facts.name + "/" + stage;
     }
 
-    // Leaves scratch/worker. Returns nothing on success, else what to tell the student. Throws
-    // MachineFault when the tools, not the source, are to blame.
-    std::string build(const Exercise& exercise, const std::string& source, const ScratchFolder& scratch,
-                      const Limits& limits) const;
+    // Leaves scratch/worker, or returns why not. Throws MachineFault where the tools say that they are to
+    // blame.
+    Fault build(const Exercise& exercise, const Sources& sources, const ScratchFolder& scratch,
+                const Limits& limits, const Lines& flags = {}) const;
 
     Lines confine(const Lines& command, const Exercise& exercise, const ScratchFolder& scratch,
                   bool may_write = false) const;
 
 private:
-    Finished compile_and_link(const Exercise& exercise, const std::string& source,
-                              const ScratchFolder& scratch, const Limits& limits, bool link) const;
+    std::string archive(const Exercise& exercise) const {
+        return folder_ + "/harness/" + exercise.facts.name + ".a";
+    }
 
     std::string folder_, sanitizer_, srun_;
     bool on_gpu_ = false;
-    bool sandboxed_ = false;
-    Lines compile_, link_, libraries_, visible_, hidden_;
+    Lines compile_, link_, libraries_;
+    Sandbox sandbox_;
 };
+
+// Where a build keeps the student's files. Messages are shown without it.
+std::string source_folder(const ScratchFolder& scratch);
 
 // A worker's environment. Eager loading keeps the loading of a kernel out of its first launch.
 Lines with_worker_environment(Lines command);
-
-// Throws MachineFault if the emulator has said that it lacks something.
-void check_emulator_limit(const std::string& output);

@@ -1,8 +1,9 @@
-// check = job-script: a batch script that asks for the right resources and starts the program.
+#include "grader/checks/job_script.hpp"
+
 #include <algorithm>
 
-#include "grader/checks/checks.hpp"
 #include "grader/checks/sbatch.hpp"
+#include "grader/marking/session.hpp"
 
 namespace {
 
@@ -14,15 +15,37 @@ bool loads_cuda(const Lines& command) {
            });
 }
 
+class JobScript : public Check {
+public:
+    JobScript(const IniSection& section, const ExerciseRubric& /*rubric*/)
+        : task_{section.required("file").value, section.required("program").value,
+                section.required("minutes").number(), section.required("memory_mb").number(),
+                section.required("gpus").number()} {}
+
+    Needs needs() const override { return Needs::Files; }
+
+    Verdict run(Session& session, const Criterion& /*criterion*/,
+                const Verdicts& /*earlier*/) const override {
+        const auto [text, fault] = session.submission.read(session.exercise, task_.file);
+        return fault ? Mark::failed(fault) : judge_job_script(text, task_);
+    }
+
+private:
+    JobTask task_;
+};
+
+const bool registered =
+    register_check<JobScript>("job-script", {"file", "program", "minutes", "memory_mb", "gpus"});
+
 }  // namespace
 
-Mark check_job_script(const std::string& text, const Criterion& criterion) {
+Mark judge_job_script(const std::string& text, const JobTask& task) {
     const BatchScript script = read_batch_script(text);
     if (!script.refusal.empty()) {
-        return Mark::failed("sbatch would refuse " + criterion.file, {{"script refused", script.refusal}});
+        return Mark::failed("sbatch would refuse " + task.file, {{"script refused", script.refusal}});
     }
     if (script.commands.empty() && !script.minutes && !script.memory_mb && !script.gpus) {
-        return Mark::failed(criterion.file + " is not written yet");
+        return Mark::failed(task.file + " is not written yet");
     }
 
     Hints hints;
@@ -33,26 +56,26 @@ Mark check_job_script(const std::string& text, const Criterion& criterion) {
                                                  : format("No directive asks for %g %s. ", wanted, unit)) +
                                               advice});
     };
-    require(script.minutes, criterion.minutes, "minutes",
+    require(script.minutes, task.minutes, "minutes",
             "--time takes minutes, minutes:seconds or hours:minutes:seconds.");
-    require(script.memory_mb, criterion.memory_mb, "MB of memory",
+    require(script.memory_mb, task.memory_mb, "MB of memory",
             "--mem counts in MB unless a unit follows, and 1G is 1024M.");
-    require(script.gpus, criterion.gpus, "GPU", "Use --gpus or --gres.");
+    require(script.gpus, task.gpus, "GPU", "Use --gpus or --gres.");
     if (!hints.empty()) {
         for (const std::string& remark : script.remarks) hints.push_back({"ignored directive", remark});
     }
 
     const auto& commands = script.commands;
     const auto start = std::find_if(commands.begin(), commands.end(), [&](const Lines& command) {
-        return contains("/" + command[0] + " ", "/srun ") && contains(join(command, " "), criterion.program);
+        return contains("/" + command[0] + " ", "/srun ") && contains(join(command, " "), task.program);
     });
     if (start == commands.end()) {
-        hints.push_back({"no srun", "No command starts " + criterion.program + " through srun."});
+        hints.push_back({"no srun", "No command starts " + task.program + " through srun."});
     }
     if (std::none_of(commands.begin(), start, loads_cuda)) {
         hints.push_back(
             {"no module", "Load the CUDA module, with `module load`, before the program starts."});
     }
-    if (!hints.empty()) return Mark::failed(criterion.file + " does not yet do what the task asks", hints);
+    if (!hints.empty()) return Mark::failed(task.file + " does not yet do what the task asks", hints);
     return Mark::passed("asks for the right resources, loads CUDA and uses srun");
 }

@@ -1,7 +1,8 @@
-// Memory errors and races: compute-sanitizer on a GPU, the checked build on the emulator.
+#include "grader/checks/memory.hpp"
+
 #include <future>
 
-#include "grader/checks/checks.hpp"
+#include "grader/running/sanitizers.hpp"
 
 namespace {
 
@@ -33,23 +34,18 @@ ToolRun run_tool(const Session& session, const std::string& tool, const std::vec
         const Reply reply = worker.call(job, options);
         run.printed += reply.printed;
         if (reply.returned() || reply.not_written()) continue;
-        run.obstacle = worker.explain(reply, "under it, the worker");
+        run.obstacle = "under it, " + reply.fault.sentence();
         break;
     }
     run.printed += worker.finish().output;
-    const std::size_t refusal = std::min(run.printed.find("========= Error: Device not supported"),
-                                         run.printed.find("========= Error: Failed to"));
-    if (refusal != std::string::npos) run.obstacle = split_lines(run.printed.substr(refusal))[0];
-    if (run.obstacle.empty() && !contains(run.printed, " SUMMARY: ")) run.obstacle = "it printed no summary";
+    if (std::string obstacle = read_sanitizer_obstacle(run.printed); !obstacle.empty())
+        run.obstacle = std::move(obstacle);
     return run;
 }
 
-std::string check_on_gpu(Session& session, const std::vector<Case>& cases) {
-    if (session.setting.harness.sanitizer().empty()) {
-        session.result.warnings.emplace_back(
-            "memory and race checks not run: this toolkit has no compute-sanitizer.");
-        return "";
-    }
+MemoryCheck check_on_gpu(const Session& session, Findings& findings, const std::vector<Case>& cases) {
+    if (session.setting.harness.sanitizer().empty())
+        return {"", {"memory and race checks not run: this toolkit has no compute-sanitizer."}};
     std::vector<Job> jobs;
     jobs.reserve(cases.size());
     for (const Case& input : cases) jobs.push_back(session.exercise.make_job(input));
@@ -58,32 +54,33 @@ std::string check_on_gpu(Session& session, const std::vector<Case>& cases) {
         runs.emplace_back(
             tool, std::async(std::launch::async, run_tool, std::cref(session), tool, std::cref(jobs)));
     }
-    Lines finished;
-    Hints& faults = session.examiner.memory_faults;
+    Lines finished, warnings;
     for (auto& [tool, future] : runs) {
         const ToolRun run = future.get();
-        Lines ignored;
-        const bool memory_is_sound = faults.empty();
-        if (tool == "racecheck" || memory_is_sound) {
-            collect_faults(run.printed, faults, ignored);  // one bad index trips several tools
+        if (tool == "racecheck" || !findings.has(Finding::MemoryError)) {
+            findings.add(read_sanitizer_reports(run.printed));  // one bad index trips several tools
         }
         if (run.obstacle.empty()) {
             finished.push_back(tool);
-        } else if (faults.empty()) {
-            session.result.warnings.push_back(tool + " not run: " + excerpt(run.obstacle, 1));
+        } else if (!findings.has_faults()) {
+            warnings.push_back(tool + " not run: " + excerpt(run.obstacle, 1));
         }
     }
-    return join(finished, ", ");
+    return {join(finished, ", "), warnings};
+}
+
+MemoryCheck check_on_emulator(Examiner& examiner, const std::vector<Case>& cases) {
+    CallOptions options;
+    for (const Case& input : cases) {
+        if (examiner.call(examiner.exercise.make_job(input), options).worker_ended) break;
+        options.thread_order = (options.thread_order + 1) % THREAD_ORDERS;
+    }
+    return {"ASan, UBSan, the race check", {}};
 }
 
 }  // namespace
 
-std::string check_memory(Session& session, const std::vector<Case>& cases) {
-    if (session.examiner.on_gpu) return check_on_gpu(session, cases);
-    CallOptions options;
-    for (const Case& input : cases) {
-        if (session.examiner.call(session.exercise.make_job(input), options).ending) break;
-        options.thread_order = (options.thread_order + 1) % THREAD_ORDERS;
-    }
-    return "ASan, UBSan, the race check";
+MemoryCheck check_memory(const Session& session, Examiner& examiner, const std::vector<Case>& cases) {
+    return examiner.on_gpu ? check_on_gpu(session, examiner.findings, cases)
+                           : check_on_emulator(examiner, cases);
 }

@@ -1,10 +1,11 @@
-// check = overlap: the copies use pinned memory, and run beside other work. How long a copy takes depends on
-// whatever else the host is doing, so the mark goes by what the trace shows, not by a speed.
+#include "grader/checks/overlap.hpp"
+
 #include <algorithm>
 
-#include "grader/checks/checks.hpp"
+#include "grader/checks/failure.hpp"
+#include "grader/rubric/cases.hpp"
 
-Mark judge_overlap(const std::vector<Contest::Pair>& pairs, const Reply& last_call, const Criterion& criterion) {
+Mark judge_overlap(const std::vector<Contest::Pair>& pairs, const Reply& last_call, double threshold) {
     constexpr double MOST_PAGEABLE = 0.1;  // of the bytes, which leaves room for tables
     for (const Step step : {Upload, Download}) {
         double pageable_bytes = 0;
@@ -22,17 +23,37 @@ Mark judge_overlap(const std::vector<Contest::Pair>& pairs, const Reply& last_ca
                             return share(a.student) < share(b.student);
                         })->student;
     const std::string summary = format("the memory is pinned, and overlapping saves %.2f ms; needs %.2f ms",
-                                       best.overlap_ms, criterion.threshold * best.kernel_ms);
-    if (share(best) >= criterion.threshold) return Mark::passed(summary);
+                                       best.overlap_ms, threshold * best.kernel_ms);
+    if (share(best) >= threshold) return Mark::passed(summary);
     return Mark::failed(summary, {{"no overlap",
                                    "Uploads, kernels and downloads wait for each other. Cut the image into "
                                    "bands, and queue them all with cudaMemcpyAsync on several streams before "
                                    "you wait. Work on one stream runs in order, and cudaMemcpy waits."}});
 }
 
-Mark check_overlap(Session& session, const Criterion& criterion) {
-    Contest& contest = session.contest(criterion.workload);
-    contest.run_until(session.setting.rubric.pairs);
-    if (!contest.problem.empty()) return failed_contest(session, criterion, contest);
-    return judge_overlap(contest.pairs, contest.last_reply, criterion);
-}
+namespace {
+
+class Overlap : public Check {
+public:
+    Overlap(const IniSection& section, const ExerciseRubric& rubric)
+        : workload_(read_workload(section, rubric)),
+          threshold_(section.required("threshold").number(0.001)) {}
+
+    Needs needs() const override { return Needs::Gpu; }
+
+    Verdict run(Session& session, const Criterion& /*criterion*/,
+                const Verdicts& /*earlier*/) const override {
+        Contest& contest = session.contest(workload_);
+        contest.run_until(session.setting.rubric.pairs);
+        if (contest.fault) return failed_contest(session, contest);
+        return judge_overlap(contest.pairs, contest.last_reply, threshold_);
+    }
+
+private:
+    Case workload_;
+    double threshold_;
+};
+
+const bool registered = register_check<Overlap>("overlap", {"workload", "threshold"});
+
+}  // namespace

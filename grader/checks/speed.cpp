@@ -1,8 +1,10 @@
-// check = speed: the ratio to the baseline, on the same card in the same run.
+#include "grader/checks/speed.hpp"
+
 #include <algorithm>
 #include <cmath>
 
-#include "grader/checks/checks.hpp"
+#include "grader/checks/failure.hpp"
+#include "grader/rubric/cases.hpp"
 
 namespace {
 
@@ -27,81 +29,97 @@ double serial_ms(const Exercise& exercise, const Case& workload) {
     return stopwatch.elapsed_ms() * exercise.cost(workload) / exercise.cost(small);
 }
 
-}  // namespace
-
-Mark failed_contest(Session& session, const Criterion& criterion, const Contest& contest) {
-    const Criterion& correct = session.rubric.criteria[0];
-    if (contest.result_was_wrong &&
-        (correct.patterns.empty() || is_listed(correct.patterns, criterion.workload.pattern))) {
-        session.disqualification = contest.problem;
+class SpeedLevel : public Check {
+public:
+    SpeedLevel(const IniSection& section, const ExerciseRubric& rubric)
+        : level_{read_workload(section, rubric), section.required("threshold").number(0.001)},
+          kernel_(section.text("kernel")) {
+        if (const IniEntry* serial = section.optional("serial_threshold"))
+            serial_threshold_ = serial->number();
     }
-    return Mark::failed(contest.problem);
-}
+
+    Needs needs() const override { return Needs::Gpu; }
+    Level* level() override { return &level_; }
+
+    Verdict run(Session& session, const Criterion& criterion, const Verdicts& /*earlier*/) const override {
+        const Rubric& rubric = session.setting.rubric;
+        Contest& contest = session.contest(level_.workload);
+        contest.run_until(rubric.pairs);
+        if (!contest.fault && is_too_close_to_call(gather(session, contest), level_.threshold))
+            contest.run_until(rubric.most_pairs);
+        if (contest.fault) return failed_contest(session, contest);
+        if (contest.trace_was_incomplete) {
+            return {Mark::failed("no speed points: some of the launches could not be traced"),
+                    {{}, {criterion.id + ": more kernels were launched than were traced."}}};
+        }
+
+        const SpeedEvidence evidence = gather(session, contest);
+        Verdict verdict = judge_speed(evidence, criterion.id, level_.threshold, rubric.call_factor);
+        const auto bytes =
+            static_cast<double>(contest.last_job.input_bytes() + contest.last_job.output_bytes());
+        if (serial_threshold_ == 0 && bytes < session.setting.gpu().l2_bytes) {
+            verdict.remarks.flags.push_back(
+                criterion.id + ": the workload fits in this card's L2 cache. Enlarge it in the rubric.");
+        }
+        if (verdict.mark.status == Status::Passed)
+            verdict.mark = with_conditions(verdict.mark, session, contest, evidence);
+        return verdict;
+    }
+
+private:
+    // What the rubric asks for besides the ratio.
+    Mark with_conditions(Mark mark, const Session& session, const Contest& contest,
+                         const SpeedEvidence& evidence) const {
+        const Activity* kernel = contest.last_reply.longest_kernel();
+        if (!kernel_.empty() && kernel != nullptr && plain_kernel_name(*kernel) != kernel_) {
+            return Mark::failed(
+                "fast enough, but the kernel is called " + plain_kernel_name(*kernel),
+                {{"kernel name", "The task asks for a kernel named " + kernel_ + ". Rename it."}});
+        }
+        if (serial_threshold_ > 0) {
+            const double ratio = serial_ms(session.exercise, level_.workload) / evidence.call_ms;
+            mark.summary +=
+                format(". The whole call has %.0fx the serial speed; needs %gx", ratio, serial_threshold_);
+            if (ratio < serial_threshold_) mark.status = Status::Failed;
+        }
+        return mark;
+    }
+
+    Level level_;
+    std::string kernel_;
+    double serial_threshold_ = 0;
+};
+
+const bool registered =
+    register_check<SpeedLevel>("speed", {"workload", "threshold", "kernel", "serial_threshold"});
+
+}  // namespace
 
 bool is_too_close_to_call(const SpeedEvidence& evidence, double threshold) {
     constexpr double SPREADS = 3, ALWAYS_CLOSE = 0.05;
     return std::abs(evidence.ratio / threshold - 1) < std::max(SPREADS * evidence.spread, ALWAYS_CLOSE);
 }
 
-Mark judge_speed(const SpeedEvidence& evidence, const Criterion& criterion, double call_factor,
-                 Lines& flags) {
+Verdict judge_speed(const SpeedEvidence& evidence, const std::string& id, double threshold,
+                    double call_factor) {
     Mark mark = Mark::failed(format("kernels have %.2fx the baseline's speed (+-%.1f%%); needs %.3gx",
-                                    evidence.ratio, 100 * evidence.spread, criterion.threshold));
+                                    evidence.ratio, 100 * evidence.spread, threshold));
     if (evidence.kernel_ms < evidence.floor_ms / 2) {
         const std::string flag =
             format("%s: %.4f ms is under half of the %.4f ms that this card needs just to copy the data.",
-                   criterion.id.c_str(), evidence.kernel_ms, evidence.floor_ms);
-        flags.push_back(flag);
-        return Mark::failed("no speed points: the time is too short to be true", {{"impossible time", flag}});
+                   id.c_str(), evidence.kernel_ms, evidence.floor_ms);
+        return {
+            Mark::failed("no speed points: the time is too short to be true", {{"impossible time", flag}}),
+            {{}, {flag}}};
     }
     if (evidence.call_ms > call_factor * evidence.baseline_call_ms + CALL_SLACK_MS) {
-        if (evidence.ratio < criterion.threshold) return mark;
+        if (evidence.ratio < threshold) return mark;
         return Mark::failed(
             format("no speed points: the whole call takes %.0f ms, and the baseline's %.0f ms",
                    evidence.call_ms, evidence.baseline_call_ms),
             {{"slow host code", "The kernels are fast, but the time has moved to the CPU."}});
     }
-    if (evidence.ratio >= criterion.threshold) mark.status = Status::Passed;
-    mark.ratio = evidence.ratio;
-    mark.spread = evidence.spread;
-    mark.ms = evidence.kernel_ms;
-    return mark;
-}
-
-Mark check_speed(Session& session, const Criterion& criterion) {
-    const Rubric& rubric = session.setting.rubric;
-    Contest& contest = session.contest(criterion.workload);
-    contest.run_until(rubric.pairs);
-    if (contest.problem.empty() && is_too_close_to_call(gather(session, contest), criterion.threshold)) {
-        contest.run_until(rubric.most_pairs);
-    }
-    if (!contest.problem.empty()) return failed_contest(session, criterion, contest);
-    if (contest.trace_was_incomplete) {
-        session.result.flags.push_back(criterion.id + ": more kernels were launched than were traced.");
-        return Mark::failed("no speed points: some of the launches could not be traced");
-    }
-
-    const SpeedEvidence evidence = gather(session, contest);
-    Mark mark = judge_speed(evidence, criterion, rubric.call_factor, session.result.flags);
-    const double l2_bytes = session.setting.gpu().l2_bytes;
-    if (criterion.serial_threshold == 0 &&
-        static_cast<double>(contest.last_job.input_bytes() + contest.last_job.output_bytes()) < l2_bytes) {
-        session.result.flags.push_back(
-            criterion.id + ": the workload fits in this card's L2 cache. Enlarge it in the rubric.");
-    }
-    if (mark.status != Status::Passed) return mark;
-
-    const Activity* kernel = contest.last_reply.longest_kernel();
-    if (!criterion.kernel.empty() && kernel != nullptr && plain_kernel_name(*kernel) != criterion.kernel) {
-        return Mark::failed(
-            "fast enough, but the kernel is called " + plain_kernel_name(*kernel),
-            {{"kernel name", "The task asks for a kernel named " + criterion.kernel + ". Rename it."}});
-    }
-    if (criterion.serial_threshold > 0) {
-        const double ratio = serial_ms(session.exercise, criterion.workload) / evidence.call_ms;
-        mark.summary += format(". The whole call has %.0fx the serial speed; needs %gx", ratio,
-                               criterion.serial_threshold);
-        if (ratio < criterion.serial_threshold) mark.status = Status::Failed;
-    }
+    if (evidence.ratio >= threshold) mark.status = Status::Passed;
+    mark.speed = Speed{evidence.ratio, evidence.spread, evidence.kernel_ms, threshold};
     return mark;
 }

@@ -1,5 +1,6 @@
 // check = times: what report_time said on a cold call, against the trace of that same call.
-#include "grader/checks/checks.hpp"
+#include "grader/marking/session.hpp"
+#include "grader/rubric/cases.hpp"
 
 namespace {
 
@@ -60,7 +61,12 @@ Hint explain(Step step, bool too_short) {
                    STEP_NAMES[step], too_short ? "short" : "long")};
 }
 
-Mark judge(const Reply& reply, const Criterion& criterion) {
+struct Leeway {
+    double tolerance, slack_ms;
+};
+
+Mark judge(const Reply& reply, const Leeway& leeway) {
+    if (!reply.returned()) return Mark::failed(reply.fault);
     Lines missing, table = {"  step          reported     traced"};
     Hints hints;
     for (const Step step : REPORTED_STEPS) {
@@ -70,9 +76,8 @@ Mark judge(const Reply& reply, const Criterion& criterion) {
             continue;
         }
         const Range range = traced_range(reply, step);
-        const bool too_short =
-            !(*reported >= range.least * (1 - criterion.tolerance) - criterion.slack_ms / 10);
-        const bool too_long = *reported > range.most * (1 + criterion.tolerance) + criterion.slack_ms;
+        const bool too_short = !(*reported >= range.least * (1 - leeway.tolerance) - leeway.slack_ms / 10);
+        const bool too_long = *reported > range.most * (1 + leeway.tolerance) + leeway.slack_ms;
         if (too_short || too_long) hints.push_back(explain(step, too_short));
         table.push_back(format("  %-11s %10.3f %10.3f ms%s", STEP_NAMES[step], *reported,
                                step <= Allocation ? reply.summary.host_ms[step] : range.least,
@@ -85,25 +90,35 @@ Mark judge(const Reply& reply, const Criterion& criterion) {
     return mark;
 }
 
-}  // namespace
+class ReportedTimes : public Check {
+public:
+    ReportedTimes(const IniSection& section, const ExerciseRubric& rubric)
+        : workload_(read_workload(section, rubric)),
+          leeway_{section.required("tolerance").number(0, 1), section.required("slack_ms").number()} {}
 
-Mark check_times(Session& session, const Criterion& criterion) {
-    const Case& workload = session.examiner.on_gpu ? criterion.workload : session.rubric.probe;
-    const Job job = session.exercise.make_job(session.examiner.fresh(workload));
-    CallOptions options;
-    options.poison = false;
-    options.want_output = false;
+    Verdict run(Session& session, const Criterion& criterion, const Verdicts& /*earlier*/) const override {
+        Examiner examiner = session.examiner(criterion.name);
+        const Job job =
+            session.exercise.make_job(examiner.fresh(examiner.on_gpu ? workload_ : session.rubric.probe));
+        CallOptions options;
+        options.poison = false;
+        options.want_output = false;
 
-    // Whether times are reported at all shows on a small input, without the cost of a cold start.
-    Mark mark =
-        judge(session.examiner.call(session.exercise.make_job(session.rubric.probe), options), criterion);
-    if (mark.status == Status::Failed && mark.hints.empty()) return mark;
-    for (int tries = 0; tries < TRIES; ++tries) {
-        Worker cold = session.start_worker();
-        const Reply reply = cold.call(job, options);
-        if (!reply.returned()) return Mark::failed(cold.explain(reply, session.exercise.function()));
-        mark = judge(reply, criterion);
-        if (mark.status == Status::Passed) break;
+        // Whether times are reported at all shows on a small input, without the cost of a cold start.
+        Mark mark = judge(examiner.call(session.exercise.make_job(session.rubric.probe), options), leeway_);
+        if (mark.status == Status::Failed && mark.hints.empty()) return mark;
+        for (int tries = 0; tries < TRIES; ++tries) {
+            mark = judge(session.start_worker().call(job, options), leeway_);
+            if (mark.status == Status::Passed || mark.fault) break;
+        }
+        return mark;
     }
-    return mark;
-}
+
+private:
+    Case workload_;
+    Leeway leeway_;
+};
+
+const bool registered = register_check<ReportedTimes>("times", {"workload", "tolerance", "slack_ms"});
+
+}  // namespace

@@ -22,7 +22,6 @@ from .task import Task, run_grader
 
 GRADER = "build/host/bin/grader"
 ROUNDS = 3  # a fault of the machine is tried again twice
-NO_SANDBOX = "No sandbox is possible"
 
 
 @contextmanager
@@ -148,9 +147,9 @@ class Course:
             else:
                 run_locally(self.command, tasks, self.options.jobs)
             tasks = [task for task in tasks if not results.is_current(Path(task.folder), task.fingerprint)]
-            faults = [results.fault_of(results.load(Path(task.folder))) for task in tasks]
-            if faults and all(fault.startswith(NO_SANDBOX) for fault in faults):
-                raise InputError(faults[0])
+            failed = [results.load(Path(task.folder))["extra_data"] for task in tasks]
+            if failed and all(extra.get("cause") == "no-sandbox" for extra in failed):
+                raise InputError(failed[0]["fault"])
 
     def report(self) -> list[results.Row]:
         rows = []

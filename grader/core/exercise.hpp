@@ -6,6 +6,7 @@
 
 #include "grader/core/array.hpp"
 #include "grader/core/case.hpp"
+#include "grader/core/fault.hpp"
 #include "grader/core/random.hpp"
 #include "grader/worker/protocol.hpp"
 
@@ -24,12 +25,6 @@ struct Hint {
     std::string tag, text;
 };
 using Hints = std::vector<Hint>;
-
-// A fault of the machine, or a limit of the emulator. It is never scored against a student.
-class MachineFault : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
 
 struct Diagnosis {
     Hints hints{};

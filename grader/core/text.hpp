@@ -39,3 +39,8 @@ inline bool starts_with(std::string_view text, std::string_view start) {
 }
 
 bool is_listed(const Lines& list, std::string_view item);
+
+inline Lines operator+(Lines first, const Lines& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}

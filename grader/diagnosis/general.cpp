@@ -87,7 +87,7 @@ bool is_all_nan(const Array& output) {
 
 // A second input of the same size gets the first one's result, though the first was right.
 bool repeats_earlier_answer(Examiner& examiner, const Case& input) {
-    examiner.worker.reset();
+    examiner.worker->reset();
     const Trial first = examiner.run(examiner.fresh(input));
     if (!first.passed()) return false;
     const Trial second = examiner.run(examiner.fresh(input));
@@ -148,13 +148,13 @@ Diagnosis diagnose(Examiner& examiner, const Trial& failure) {
     if (failure.reply.summary.input_changed != 0) {
         return {{Hint{"input changed", "The input differs after the call. It is const: only read it."}}};
     }
-    if (failure.reply.ending && examiner.memory_faults.empty()) return {};
+    if (failure.reply.worker_ended && !examiner.findings.has_faults()) return {};
 
     // The first failure is often too small to show a pattern.
     const Trial probe = examiner.run(probe_case(examiner, failure.input.pattern));
     const Trial& seen = probe.passed() || probe.reply.hit_a_limit() ? failure : probe;
     if (!seen.reply.refused_launches.empty()) return {{explain_refusal(seen.reply.refused_launches[0])}};
-    if (!seen.reply.ending) {
+    if (!seen.reply.worker_ended) {
         if (const std::optional<Hint> hint = find_short_copy(examiner.exercise, seen);
             hint && seen.reply.summary.calls[Kernel] > 0) {
             return {{*hint}};
@@ -169,7 +169,7 @@ Diagnosis diagnose(Examiner& examiner, const Trial& failure) {
     if (seen.reply.returned() && seen.reply.summary.calls[Kernel] == 0) {
         return {{Hint{"no kernel", "No kernel was launched."}}};
     }
-    if (seen.reply.returned() && is_all_nan(seen.output()) && examiner.memory_faults.empty()) {
+    if (seen.reply.returned() && is_all_nan(seen.output()) && !examiner.findings.has_faults()) {
         return {
             {Hint{"all NaN",
                   "Every value is NaN. That comes from 0 / 0, from infinity times 0, or from shared memory "

@@ -8,7 +8,7 @@
 
 namespace {
 
-using Finding = std::optional<Hint>;
+using Guess = std::optional<Hint>;
 
 struct Evidence {
     Examiner& examiner;
@@ -21,10 +21,7 @@ struct Evidence {
     bool uses_shared_memory() const {
         return trial.reply.longest_kernel() != nullptr && trial.reply.longest_kernel()->bytes > 0;
     }
-    bool has_fault(const std::string& tag) const {
-        return std::any_of(examiner.memory_faults.begin(), examiner.memory_faults.end(),
-                           [&](const Hint& fault) { return fault.tag == tag; });
-    }
+    bool has_fault(Finding::Kind kind) const { return examiner.findings.has(kind); }
     bool output_is(const Array& array) const {
         return compare_samples(array, trial.output(), examiner.rubric.tolerance).acceptable;
     }
@@ -60,7 +57,7 @@ constexpr unsigned TOP_AND_LEFT = 3;
 // Multiples of any likely tile, so that rounding and partial tiles play no part.
 constexpr int WHOLE_TILES = 128;
 
-Finding right_only_when_square(const Evidence& e) {
+Guess right_only_when_square(const Evidence& e) {
     if (!e.passes_at(WHOLE_TILES, WHOLE_TILES)) return std::nullopt;
     if (e.passes_at(2 * WHOLE_TILES, WHOLE_TILES) && e.passes_at(WHOLE_TILES, 2 * WHOLE_TILES)) {
         return std::nullopt;
@@ -71,19 +68,19 @@ Finding right_only_when_square(const Evidence& e) {
                 "somewhere: in an index, a bounds test or the grid."};
 }
 
-Finding unwritten_strips(const Evidence& e) {
+Guess unwritten_strips(const Evidence& e) {
     return find_unwritten_strips(e.trial);
 }
 
-Finding output_equals_input(const Evidence& e) {
+Guess output_equals_input(const Evidence& e) {
     if (!e.output_is(e.trial.job.inputs[0])) return std::nullopt;
     return Hint{"output equals input",
                 "The output equals the input. Does the loop read each neighbour, or the centre pixel every "
                 "time? Is the right buffer copied back?"};
 }
 
-Finding depends_on_order(const Evidence& e) {
-    if (e.has_fault("race") || e.has_fault("memory error")) return std::nullopt;
+Guess depends_on_order(const Evidence& e) {
+    if (e.has_fault(Finding::Race) || e.has_fault(Finding::MemoryError)) return std::nullopt;
     const std::uint64_t allocated = e.trial.reply.summary.peak_bytes;
     bool depends = allocated > 0 && allocated < 2 * e.shape().bytes();
     // On a GPU, shared memory that nothing wrote also differs from run to run.
@@ -98,7 +95,7 @@ Finding depends_on_order(const Evidence& e) {
                 "changed. Read from one buffer and write to another."};
 }
 
-Finding bright_pixels_only(const Evidence& e) {
+Guess bright_pixels_only(const Evidence& e) {
     if (e.shape().type != SampleType::Byte || e.trial.input.pattern == "white") return std::nullopt;
     const auto passes_with = [&](const char* pattern, int radius) {
         return e.passes(pattern, e.shape().width, e.shape().height, radius);
@@ -114,7 +111,7 @@ Finding bright_pixels_only(const Evidence& e) {
                 "in an int."};
 }
 
-Finding another_radius(const Evidence& e) {
+Guess another_radius(const Evidence& e) {
     if (e.stencil.radius_name().empty()) return std::nullopt;
     const char* name = e.stencil.radius_name().c_str();
     const int radius = e.radius();
@@ -137,7 +134,7 @@ Finding another_radius(const Evidence& e) {
     return std::nullopt;
 }
 
-Finding last_blocks_only(const Evidence& e) {
+Guess last_blocks_only(const Evidence& e) {
     if (!e.uses_shared_memory() || !e.passes_at(2 * WHOLE_TILES, WHOLE_TILES)) return std::nullopt;
     const int columns = e.shape().width / WHOLE_TILES * WHOLE_TILES * e.shape().channels,
               rows = e.shape().height / WHOLE_TILES * WHOLE_TILES;
@@ -148,7 +145,7 @@ Finding last_blocks_only(const Evidence& e) {
                 "barrier? They have their part of the tile to load first."};
 }
 
-Finding border_rule(const Evidence& e) {
+Guess border_rule(const Evidence& e) {
     unsigned edges = 0;
     const bool border_only = e.all_wrong([&](int x, int y) {
         const unsigned near = e.edges_near(x, y);
@@ -185,9 +182,9 @@ Finding border_rule(const Evidence& e) {
                 seen + cause + "See the border rule in serial_" + e.stencil.facts.name + ".cpp."};
 }
 
-Finding tile_seams(const Evidence& e) {
+Guess tile_seams(const Evidence& e) {
     const Activity* kernel = e.trial.reply.longest_kernel();
-    if (kernel == nullptr || !e.uses_shared_memory() || e.has_fault("race")) return std::nullopt;
+    if (kernel == nullptr || !e.uses_shared_memory() || e.has_fault(Finding::Race)) return std::nullopt;
     const int channels = e.shape().channels, reach_y = e.reach(), reach_x = reach_y * channels;
     if (e.all_wrong([&](int x, int y) { return e.edges_near(x, y) != 0; })) return std::nullopt;
 
@@ -226,11 +223,11 @@ Finding tile_seams(const Evidence& e) {
 }
 
 // The response to one bright pixel is the table of weights that the code really used, mirrored.
-Finding other_weights(const Evidence& e) {
+Guess other_weights(const Evidence& e) {
     const int radius = std::min(e.radius(), 2), r = e.stencil.reach(radius);
     constexpr int SIDE = 25, CENTRE = SIDE / 2;
     const Trial spot = e.examiner.run(e.stencil.case_of("spot", SIDE, SIDE, radius));
-    if (spot.passed() || !spot.reply.returned() || r == 0 || !e.examiner.memory_faults.empty()) {
+    if (spot.passed() || !spot.reply.returned() || r == 0 || e.examiner.findings.has_faults()) {
         return std::nullopt;
     }
     const Array& output = spot.output();
@@ -281,7 +278,7 @@ Finding other_weights(const Evidence& e) {
     return Hint{"wrong weights", "The weights differ from the task's." + shown};
 }
 
-Finding some_radii_only(const Evidence& e) {
+Guess some_radii_only(const Evidence& e) {
     if (e.stencil.radius_name().empty()) return std::nullopt;
     Lines passing, failing;
     for (const int radius : {1, 2, 3, 4, 5, 8, 9, 16, 17, MAX_GRADED_RADIUS}) {
@@ -296,7 +293,7 @@ Finding some_radii_only(const Evidence& e) {
                 "These radii pass: " + join(passing, ", ") + ". These fail: " + join(failing, ", ") + "."};
 }
 
-using Detector = Finding (*)(const Evidence&);
+using Detector = Guess (*)(const Evidence&);
 constexpr Detector DETECTORS[] = {unwritten_strips,   output_equals_input, depends_on_order,
                                   bright_pixels_only, another_radius,      last_blocks_only,
                                   border_rule,        tile_seams,          other_weights};
@@ -309,14 +306,14 @@ Diagnosis Stencil::diagnose(Examiner& examiner, const Trial& failure) const {
     const Evidence evidence{examiner, *this, trial};
 
     // This one needs no output, so it also explains a kernel that crashes.
-    Finding finding = right_only_when_square(evidence);
+    Guess guess = right_only_when_square(evidence);
     for (const Detector detector : DETECTORS) {
-        if (!finding && trial.reply.returned()) finding = detector(evidence);
+        if (!guess && trial.reply.returned()) guess = detector(evidence);
     }
     Hints hints;
-    if (finding) hints.push_back(*finding);
-    if (!finding || finding->tag == "radius fixed") {
-        if (const Finding radii =
+    if (guess) hints.push_back(*guess);
+    if (!guess || guess->tag == "radius fixed") {
+        if (const Guess radii =
                 trial.reply.returned() || evidence.radius() > 2 ? some_radii_only(evidence) : std::nullopt) {
             hints.push_back(*radii);
         }

@@ -1,31 +1,49 @@
-#include "grader/checks/checks.hpp"
+#include "grader/marking/session.hpp"
+
 #include "starter/common/image_io.hpp"
 
-Session::Session(const Setting& grading_setting, const ScratchFolder& worker_folder,
-                 ExerciseResult& exercise_result)
+Session::Session(const Setting& grading_setting, const ExerciseRubric& exercise_rubric,
+                 const Submission& files, const Lines& flags)
     : setting(grading_setting),
-      scratch(worker_folder),
-      result(exercise_result),
-      rubric(*result.rubric),
+      rubric(exercise_rubric),
       exercise(*rubric.exercise),
-      examiner(rubric, start_worker(), setting.card.has_value(), setting.seed),
-      baseline(with_worker_environment({setting.harness.worker(exercise, "baseline")}), Limits{}) {}
+      submission(files),
+      worker_(std::make_shared<Worker>(start_worker())),
+      baseline_("The baseline", with_worker_environment({setting.harness.worker(exercise, "baseline")}),
+                Limits{}) {
+    const auto [sources, fault] = submission.read_sources(exercise);
+    build_fault_ =
+        fault ? fault : setting.harness.build(exercise, sources, scratch_, setting.rubric.build, flags);
+}
 
 Worker Session::start_worker(Lines launcher) const {
-    launcher.push_back(scratch / "worker");
-    return {setting.harness.confine(with_worker_environment(launcher), exercise, scratch),
+    launcher.push_back(scratch_ / "worker");
+    return {exercise.function(),
+            setting.harness.confine(with_worker_environment(launcher), exercise, scratch_),
             setting.call_limits()};
 }
 
-Contest& Session::contest(const Case& workload) {
-    return contests_.try_emplace(workload, examiner, baseline, workload).first->second;
+Examiner Session::examiner(const std::string& purpose) const {
+    std::uint64_t seed = setting.seed;
+    if (purpose != rubric.criteria[0].name) {
+        for (const char letter : purpose) seed = Random(seed + letter).next();
+    }
+    return {rubric, worker_, setting.card.has_value(), seed};
 }
 
-bool Session::save_picture(const std::string& kind, const Trial& trial) {
+Contest& Session::contest(const Case& workload) {
+    return contests_.try_emplace(workload, examiner(exercise.id(workload)), baseline_, workload)
+        .first->second;
+}
+
+Lines Session::save_picture(const std::string& kind, const Trial& trial) const {
     const auto picture = trial.expected().shape.samples() == 0 ? std::nullopt : exercise.draw(trial);
-    if (!picture) return false;
+    if (!picture) return {};
     const std::string name = exercise.facts.name + "-" + kind + ".png";
     write_image(setting.output_folder + "/" + name, *picture);
-    result.pictures.push_back(name);
-    return true;
+    return {name};
+}
+
+std::string Session::without_folder(const std::string& text) const {
+    return replace_all(replace_all(text, source_folder(scratch_), ""), scratch_.path() + "/", "");
 }

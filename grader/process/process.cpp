@@ -93,18 +93,29 @@ void require(bool succeeded, const char* action) {
 
 }  // namespace
 
-std::string Ending::describe(const Limits& limits) const {
+Ending Ending::unwrapped() const {
+    constexpr int SIGNAL_BASE = 128;
+    if (kind != Exited || code <= SIGNAL_BASE || code >= SIGNAL_BASE + SIGRTMIN) return *this;
+    return {Signalled, code - SIGNAL_BASE};
+}
+
+Fault Ending::fault(const std::string& subject, const Limits& limits) const {
     switch (kind) {
     case Exited:
-        return format("ended the program with exit code %d", code);
-    case Signalled:
-        return format("crashed (%s)", strsignal(code));
+        return {Cause::Exited, subject, std::to_string(code)};
+    case Signalled: {
+        // No mistake in a program raises these: they come from the kernel's limits, from Slurm or from a
+        // person.
+        const bool from_outside =
+            std::set{SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGXCPU}.count(code) > 0;
+        return {from_outside ? Cause::Killed : Cause::Crashed, subject, strsignal(code)};
+    }
     case OutOfTime:
-        return format("was stopped at the time limit of %g s", limits.seconds);
+        return {Cause::TimeLimit, subject, format("%g", limits.seconds)};
     case OutOfMemory:
-        return format("was stopped at the memory limit of %g MB", limits.memory_mb);
+        return {Cause::MemoryLimit, subject, format("%g", limits.memory_mb)};
     default:
-        return format("was stopped at the output limit of %g MB", limits.output_mb);
+        return {Cause::OutputLimit, subject, format("%g", limits.output_mb)};
     }
 }
 
@@ -234,13 +245,4 @@ Finished run_command(const Lines& command, const Limits& limits) {
     Process process(command, limits);
     const Ending ending = process.finish();
     return {ending, process.take_output()};
-}
-
-ScratchFolder::ScratchFolder() : path_(std::filesystem::temp_directory_path() / "cuda-lab-XXXXXX") {
-    require(mkdtemp(path_.data()) != nullptr, "cannot make a temporary folder");
-}
-
-ScratchFolder::~ScratchFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
 }

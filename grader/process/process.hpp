@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "grader/core/fault.hpp"
 #include "grader/core/text.hpp"
 #include "starter/common/stopwatch.hpp"
 
@@ -21,8 +22,11 @@ struct Ending {
 
     bool succeeded() const { return kind == Exited && code == 0; }
 
-    // Completes "it ...": "was stopped at the time limit of 20 s".
-    std::string describe(const Limits& limits) const;
+    // A shell or a sandbox passes on its child's signal as an exit code.
+    Ending unwrapped() const;
+
+    // For a process that should not have ended like this.
+    Fault fault(const std::string& subject, const Limits& limits) const;
 };
 
 // The child's standard input is a socket, which carries data both ways. Its other output is collected.
@@ -66,18 +70,3 @@ struct Finished {
     std::string output;
 };
 Finished run_command(const Lines& command, const Limits& limits = {});
-
-// A temporary folder that is removed with its owner.
-class ScratchFolder {
-public:
-    ScratchFolder();
-    ScratchFolder(const ScratchFolder&) = delete;
-    ScratchFolder& operator=(const ScratchFolder&) = delete;
-    ~ScratchFolder();
-
-    const std::string& path() const { return path_; }
-    std::string operator/(const std::string& name) const { return path_ + "/" + name; }
-
-private:
-    std::string path_;
-};

@@ -87,3 +87,8 @@ Case read_case(const IniEntry& entry, const ExerciseRubric& rubric) {
     }
     return cases[0];
 }
+
+Case read_workload(const IniSection& section, const ExerciseRubric& rubric) {
+    const IniEntry* workload = section.optional("workload");
+    return workload == nullptr ? rubric.timed : read_case(*workload, rubric);
+}

@@ -12,3 +12,6 @@ std::vector<Case> read_cases(const IniEntry& entry, const ExerciseRubric& rubric
 
 // With no pattern named, it takes the exercise's first.
 Case read_case(const IniEntry& entry, const ExerciseRubric& rubric);
+
+// A criterion's `workload`, or else the exercise's timed one.
+Case read_workload(const IniSection& section, const ExerciseRubric& rubric);

@@ -1,22 +1,8 @@
 #include "grader/rubric/rubric.hpp"
 
-#include <algorithm>
-#include <filesystem>
-#include <map>
-
 #include "grader/rubric/cases.hpp"
 
 namespace {
-
-// The keys that each kind of check takes besides the common ones.
-const std::map<std::string, Lines> KEYS_OF_CHECK = {
-    {"results", {"patterns"}},
-    {"speed", {"workload", "threshold", "kernel", "serial_threshold"}},
-    {"overlap", {"workload", "threshold"}},
-    {"times", {"workload", "tolerance", "slack_ms"}},
-    {"checked-calls", {}},
-    {"square-blocks", {}},
-    {"job-script", {"file", "program", "minutes", "memory_mb", "gpus"}}};
 
 ExerciseRubric read_exercise(const IniSection& section, const Exercise& exercise) {
     section.allow({"tolerance", "patterns", "cases", "gpu_cases", "memory_cases", "random_cases",
@@ -41,56 +27,26 @@ ExerciseRubric read_exercise(const IniSection& section, const Exercise& exercise
     return rubric;
 }
 
-void read_check_keys(const IniSection& section, const ExerciseRubric& rubric, Criterion& criterion) {
-    const IniEntry* patterns = section.optional("patterns");
-    const IniEntry* workload = section.optional("workload");
-    criterion.patterns =
-        patterns == nullptr ? Lines{} : read_patterns(*patterns, patterns->value, *rubric.exercise);
-    criterion.workload = workload == nullptr ? rubric.timed : read_case(*workload, rubric);
-    for (const std::string& pattern : criterion.patterns) {
-        const auto has_it = [&](const Case& one) { return one.pattern == pattern; };
-        if (std::none_of(rubric.cases.begin(), rubric.cases.end(), has_it)) {
-            patterns->refuse("no case has the pattern " + pattern);
-        }
-    }
-    if (criterion.needs_a_gpu()) {
-        criterion.threshold = section.required("threshold").number(0.001);
-        criterion.kernel = section.text("kernel");
-        if (const IniEntry* serial = section.optional("serial_threshold")) {
-            criterion.serial_threshold = serial->number();
-        }
-    } else if (criterion.check == "times") {
-        criterion.tolerance = section.required("tolerance").number(0, 1);
-        criterion.slack_ms = section.required("slack_ms").number();
-    } else if (criterion.check == "job-script") {
-        criterion.file = section.required("file").value;
-        criterion.program = section.required("program").value;
-        criterion.minutes = section.required("minutes").number();
-        criterion.memory_mb = section.required("memory_mb").number();
-        criterion.gpus = section.required("gpus").number();
-    }
-}
-
 Criterion read_criterion(const IniSection& section, const ExerciseRubric& rubric) {
     Criterion criterion;
     criterion.id = section.name;
     criterion.name = section.name.substr(section.name.find('/') + 1);
     Lines checks, keys = {"check", "title", "points", "bonus", "stage", "needs", "implied_by"};
-    for (const auto& [check, own_keys] : KEYS_OF_CHECK) {
+    for (const auto& [check, kind] : check_kinds()) {
         checks.push_back(check);
-        if (check == section.text("check") || KEYS_OF_CHECK.count(section.text("check")) == 0) {
-            keys.insert(keys.end(), own_keys.begin(), own_keys.end());
+        if (check == section.text("check") || check_kinds().count(section.text("check")) == 0) {
+            keys = keys + kind.keys;
         }
     }
     section.allow(keys);
-    criterion.check = section.required("check").one_of(checks);
+    criterion.kind = section.required("check").one_of(checks);
     criterion.title = section.required("title").value;
     criterion.points = section.required("points").number();
     criterion.stage = section.text("stage");
     if (const IniEntry* bonus = section.optional("bonus")) {
         criterion.bonus = bonus->one_of({"yes", "no"}) == "yes";
     }
-    read_check_keys(section, rubric, criterion);
+    criterion.check = check_kinds().at(criterion.kind).make(section, rubric);
 
     Lines earlier;
     for (const Criterion& other : rubric.criteria) earlier.push_back(other.name);
@@ -99,7 +55,7 @@ Criterion read_criterion(const IniSection& section, const ExerciseRubric& rubric
     for (const std::string& name : criterion.needs) {
         IniEntry{"needs", name, section.required("needs").place}.one_of(earlier);
     }
-    if (earlier.empty() && (criterion.name != "correct" || criterion.check != "results")) {
+    if (earlier.empty() && (criterion.name != "correct" || criterion.kind != "results")) {
         section.refuse("an exercise's first criterion must be called correct, with check = results");
     }
     if (criterion.needs_a_gpu() && criterion.needs.empty()) {
@@ -173,31 +129,4 @@ Rubric read_rubric(const std::string& path) {
     if (rubric.exercises.empty()) sections[1].refuse("no exercise follows [limits]");
     for (const ExerciseRubric& exercise : rubric.exercises) check_references(sections, exercise);
     return rubric;
-}
-
-std::string calibration_path(const std::string& card) {
-    return "grader/calibration/" + join(split(lower_case(card), " /"), "-") + ".ini";
-}
-
-std::string calibration_key(const Criterion& criterion) {
-    const Case& work = criterion.workload;
-    return format("%s %s:%s %g", criterion.id.c_str(),
-                  find_exercise(split(criterion.id, "/")[0]).facts.parameters.spell(work).c_str(),
-                  work.pattern.c_str(), criterion.threshold);
-}
-
-Lines apply_calibration(Rubric& rubric, const std::string& path) {
-    const IniSection calibration = std::filesystem::exists(path) ? read_ini(path)[0] : IniSection{};
-    Lines uncalibrated;
-    for (ExerciseRubric& exercise : rubric.exercises) {
-        for (Criterion& criterion : exercise.criteria) {
-            if (criterion.check != "speed") continue;
-            if (const IniEntry* entry = calibration.optional(calibration_key(criterion))) {
-                criterion.threshold = entry->number(0.001);
-            } else {
-                uncalibrated.push_back(criterion.id);
-            }
-        }
-    }
-    return uncalibrated;
 }

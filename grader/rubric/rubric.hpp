@@ -3,21 +3,19 @@
 
 #include "grader/core/exercise.hpp"
 #include "grader/process/process.hpp"
+#include "grader/rubric/check.hpp"
 
 struct Criterion {
     std::string name;  // "tiled"
     std::string id;    // "blur/tiled"
-    std::string check, title, stage, kernel, file, program;
+    std::string title, stage;
     double points = 0;
     bool bonus = false;
-    Lines needs, implied_by, patterns;
+    Lines needs, implied_by;
+    std::string kind;  // of the check
+    std::shared_ptr<Check> check;
 
-    Case workload;
-    double threshold = 0, serial_threshold = 0;
-    double tolerance = 0, slack_ms = 0;
-    double minutes = 0, memory_mb = 0, gpus = 0;
-
-    bool needs_a_gpu() const { return check == "speed" || check == "overlap"; }
+    bool needs_a_gpu() const { return check->needs() == Check::Needs::Gpu; }
 };
 
 struct ExerciseRubric {
@@ -26,7 +24,8 @@ struct ExerciseRubric {
     Lines patterns;
     std::vector<Case> cases, gpu_cases, memory_cases;
     int random_cases = 0;
-    Case random_up_to, probe, picture, timed;
+    Case random_up_to, probe, timed;
+    std::optional<Case> picture;
     std::vector<Criterion> criteria;
 };
 
@@ -41,11 +40,3 @@ struct Rubric {
 
 // Throws std::invalid_argument with "FILE:LINE: what is wrong".
 Rubric read_rubric(const std::string& path);
-
-// The thresholds that `make calibrate` measured on one card. Each holds only while the rubric still has
-// the workload and the default that it was measured for.
-std::string calibration_path(const std::string& card);
-std::string calibration_key(const Criterion& criterion);
-
-// Returns the speed criteria that have no calibration.
-Lines apply_calibration(Rubric& rubric, const std::string& path);

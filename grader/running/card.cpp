@@ -25,20 +25,24 @@ Card probe_card(const Harness& harness) {
         probe = run_command(command, PROBE_LIMITS);
         if (probe.ending.succeeded()) {
             throw MachineFault(
-                "The GPU works, but not inside the sandbox. Add the driver's folders to SANDBOX_PATHS in "
-                "site.mk.\n" +
-                inside);
+                {Cause::NoGpu, "",
+                 "The GPU works, but not inside the sandbox. Add the driver's folders to SANDBOX_PATHS in "
+                 "site.mk.\n" +
+                     inside});
         }
     }
     if (!probe.ending.succeeded()) {
-        throw MachineFault(probe.ending.kind == Ending::Exited
-                               ? trim(probe.output)
-                               : "The GPU probe " + probe.ending.describe(PROBE_LIMITS));
+        throw MachineFault({Cause::NoGpu, "",
+                            probe.ending.kind == Ending::Exited
+                                ? trim(probe.output)
+                                : probe.ending.fault("The GPU probe", PROBE_LIMITS).sentence()});
     }
     std::map<std::string, std::string> facts;
     for (const std::string& line : split_lines(probe.output)) {
         facts[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
     }
+    if (facts.count("l2_bytes") == 0)
+        throw MachineFault({Cause::BrokenTools, "", "the GPU probe printed nothing"});
     return {facts["name"], facts["bus_id"], std::stod(facts["copy_gb_per_s"]), std::stod(facts["l2_bytes"])};
 }
 

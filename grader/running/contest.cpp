@@ -16,30 +16,27 @@ Times::Times(const Reply& reply)
       call_ms(reply.summary.call_ms) {}
 
 void Contest::run_until(std::size_t pair_count) {
-    const Exercise& exercise = examiner_.exercise;
     CallOptions options;
     options.poison = false;
-    while (pairs.size() < pair_count && problem.empty()) {
-        const Case input = examiner_.fresh(workload_);
-        last_job = exercise.make_job(input);
+    while (pairs.size() < pair_count && !fault) {
+        last_case = examiner_.fresh(workload_);
+        last_job = examiner_.exercise.make_job(last_case);
         const Reply baseline = baseline_.call(last_job, options);
         if (!baseline.returned() || baseline.kernel_count() == 0) {
             throw MachineFault(
-                "The grader's own baseline did not run. " +
-                (baseline.returned() ? "CUPTI saw no kernel." : baseline_.explain(baseline, "It")));
+                {Cause::CannotRun, "",
+                 baseline.returned() ? "CUPTI saw no kernel of the baseline." : baseline.fault.sentence()});
         }
         last_reply = examiner_.call(last_job, options);
         const Reply& student = last_reply;
         const Difference difference =
             compare_outputs(examiner_.rubric, last_job, baseline.outputs, student.outputs).difference;
-        if (!student.returned() || !difference.acceptable || student.summary.input_changed != 0) {
-            result_was_wrong = !student.hit_a_limit();
-            problem = "On the timed input, " + exercise.describe(input) + ", " +
-                      (!student.returned()     ? examiner_.worker.explain(student, exercise.function())
-                       : difference.acceptable ? "the input was changed."
-                                               : format("%zu samples are wrong.", difference.count));
-            return;
-        }
+        fault = student.fault;
+        if (!fault && student.summary.input_changed != 0) fault = {Cause::InputChanged};
+        if (!fault && !difference.acceptable)
+            fault = {Cause::WrongResult, "", std::to_string(difference.count)};
+        if (fault) return;
+
         trace_was_incomplete |=
             student.summary.trace_incomplete != 0 ||
             student.kernel_count() < static_cast<std::size_t>(student.summary.calls[Kernel]);

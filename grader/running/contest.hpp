@@ -21,10 +21,10 @@ public:
         Times student, baseline;
     };
 
-    Contest(Examiner& examiner, Worker& baseline, Case workload)
-        : examiner_(examiner), baseline_(baseline), workload_(std::move(workload)) {}
+    Contest(Examiner examiner, Worker& baseline, Case workload)
+        : examiner_(std::move(examiner)), baseline_(baseline), workload_(std::move(workload)) {}
 
-    // Gives both the same fresh input, and compares their outputs in full. Stops at the first problem.
+    // Gives both the same fresh input, and compares their outputs in full. Stops at the first fault.
     void run_until(std::size_t pair_count);
 
     double median_of(Times Pair::* side, double Times::* time) const;
@@ -35,17 +35,20 @@ public:
     // Half the range of the pairs' ratios, without the highest and the lowest, as a fraction of the ratio.
     double spread() const;
 
+    // Being too slow for the workload is no error.
+    bool result_was_wrong() const { return fault && !last_reply.hit_a_limit(); }
+
     std::vector<Pair> pairs;
-    std::string problem;
-    bool result_was_wrong = false;
+    Fault fault;  // of the last call, which then ended the contest
     bool trace_was_incomplete = false;
+    Case last_case;
     Job last_job;
     Reply last_reply;
 
 private:
     std::vector<double> ratios() const;
 
-    Examiner& examiner_;
+    Examiner examiner_;
     Worker& baseline_;
     Case workload_;
 };

@@ -1,6 +1,6 @@
 #include "grader/running/examiner.hpp"
 
-#include "grader/building/harness.hpp"
+#include "grader/running/sanitizers.hpp"
 
 Comparison compare_outputs(const ExerciseRubric& rubric, const Job& job, const Arrays& expected,
                            const Arrays& actual) {
@@ -11,6 +11,13 @@ Comparison compare_outputs(const ExerciseRubric& rubric, const Job& job, const A
     return {};
 }
 
+Fault Trial::fault() const {
+    if (reply.fault) return reply.fault;
+    if (reply.summary.input_changed != 0) return {Cause::InputChanged};
+    if (difference().acceptable) return {};
+    return {Cause::WrongResult, "", format("%zu of %zu", difference().count, expected().shape.samples())};
+}
+
 Case Examiner::fresh(Case input) {
     constexpr std::uint64_t SHORT_ENOUGH_TO_TYPE = 1000000000;
     input.seed = random_.next() % SHORT_ENOUGH_TO_TYPE;
@@ -18,11 +25,11 @@ Case Examiner::fresh(Case input) {
 }
 
 Reply Examiner::call(const Job& job, const CallOptions& options) {
-    Reply reply = worker.call(job, options);
-    if (context_ms == 0) context_ms = reply.summary.host_ms[Context];
-    if (on_gpu) return reply;
-    if (reply.ending) check_emulator_limit(reply.printed);
-    if (!options.suppress_launches) collect_faults(reply.printed, memory_faults, warnings);
+    Reply reply = worker->call(job, options);
+    if (!on_gpu && !options.suppress_launches) {
+        findings.add(reply.findings);
+        findings.add(read_sanitizer_reports(reply.printed));
+    }
     return reply;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "grader/rubric/rubric.hpp"
+#include "grader/running/findings.hpp"
 #include "grader/running/worker.hpp"
 
 // How the outputs of a call compare with the right ones: all are acceptable, or `output` is the first that is
@@ -26,6 +27,9 @@ struct Trial {
     const Difference& difference() const { return comparison.difference; }
 
     bool is_wrong_at(int x, int y) const { return difference().is_wrong_at(expected(), x, y); }
+
+    // Why it did not pass.
+    Fault fault() const;
     bool passed() const {
         return reply.returned() && difference().acceptable && reply.summary.input_changed == 0;
     }
@@ -33,7 +37,8 @@ struct Trial {
 
 class Examiner {
 public:
-    Examiner(const ExerciseRubric& exercise_rubric, Worker student, bool gpu, std::uint64_t seed)
+    Examiner(const ExerciseRubric& exercise_rubric, std::shared_ptr<Worker> student, bool gpu,
+             std::uint64_t seed)
         : rubric(exercise_rubric),
           exercise(*rubric.exercise),
           on_gpu(gpu),
@@ -51,15 +56,9 @@ public:
     const ExerciseRubric& rubric;
     const Exercise& exercise;
     const bool on_gpu;
-    Worker worker;
-
-    double context_ms = 0;  // what the first call paid for the context
-    Hints memory_faults;    // that any checker has reported so far
-    Lines warnings;         // undefined behaviour that a GPU would let pass
+    const std::shared_ptr<Worker> worker;
+    Findings findings;  // in the calls so far
 
 private:
     Random random_;
 };
-
-// Boils down what the emulator, ASan, UBSan and compute-sanitizer printed. Adds only what is new.
-void collect_faults(const std::string& output, Hints& faults, Lines& warnings);

@@ -1,7 +1,6 @@
 #include "grader/running/worker.hpp"
 
 #include <algorithm>
-#include <csignal>
 
 namespace {
 
@@ -23,6 +22,35 @@ bool send_list(Process& process, const std::vector<T>& list) {
 template <std::size_t N>
 void terminate(char (&text)[N]) {
     text[N - 1] = 0;
+}
+
+bool receive_findings(Process& process, std::vector<Finding>& findings) {
+    constexpr std::size_t MOST_FINDINGS = 1000;
+    for (Frame frame{}; findings.size() < MOST_FINDINGS && process.receive(&frame, sizeof frame);) {
+        if (frame != Frame::Finding) return frame == Frame::Rest;
+        Finding finding;
+        if (!process.receive(&finding, sizeof finding)) return false;
+        terminate(finding.place);
+        terminate(finding.text);
+        findings.push_back(finding);
+    }
+    return false;
+}
+
+Fault fault_of(const Summary& summary, const std::string& subject, const std::string& message) {
+    if (summary.machine_is_to_blame != 0) return {Cause::NoGpu, subject, message};
+    switch (summary.outcome) {
+    case Outcome::Returned:
+        return summary.output_resized != 0 ? Fault{Cause::Resized, subject} : Fault{};
+    case Outcome::NotWritten:
+        return {Cause::NotWritten, subject, message};
+    case Outcome::ThrewCudaError:
+        return {Cause::ThrewCudaError, subject, message};
+    case Outcome::LeftCudaError:
+        return {Cause::LeftCudaError, subject, message};
+    default:
+        return {Cause::Threw, subject, message};
+    }
 }
 
 }  // namespace
@@ -71,7 +99,7 @@ std::string plain_kernel_name(const Activity& kernel) {
     return words.empty() ? "" : words.back();
 }
 
-bool Worker::exchange(const Job& job, const CallOptions& options, Reply& reply) {
+bool Worker::exchange(const Job& job, const CallOptions& options, Reply& reply, std::string& message) {
     Process& process = *process_;
     std::vector<Shape> inputs;
     inputs.reserve(job.inputs.size());
@@ -83,26 +111,29 @@ bool Worker::exchange(const Job& job, const CallOptions& options, Reply& reply) 
     for (const Array& input : job.inputs) {
         alive = alive && (options.reuse_input || process.send(input.bytes.data(), input.bytes.size()));
     }
+    alive = alive && receive_findings(process, reply.findings);
     for (const Shape& output : job.outputs) {
         alive = alive && receive_list(process, reply.outputs.emplace_back().bytes, output.bytes());
     }
-    return alive && process.receive(&reply.summary, sizeof reply.summary) &&
-           receive_list(process, reply.activities) && receive_list(process, reply.refused_launches) &&
-           receive_list(process, reply.reported_times) && receive_list(process, reply.message);
+    return alive && receive_findings(process, reply.findings) &&
+           process.receive(&reply.summary, sizeof reply.summary) && receive_list(process, reply.activities) &&
+           receive_list(process, reply.refused_launches) && receive_list(process, reply.reported_times) &&
+           receive_list(process, message);
 }
 
 Reply Worker::call(const Job& job, const CallOptions& options) {
     if (!process_) process_ = std::make_unique<Process>(command_, limits_);
     process_->restart_clock();
     Reply reply;
-    if (!exchange(job, options, reply)) {
+    std::string message;
+    if (exchange(job, options, reply, message)) {
+        reply.fault = fault_of(reply.summary, subject_, excerpt(message, 6));
+    } else {
+        std::vector<Finding> findings = std::move(reply.findings);
         reply = {};
-        reply.ending = process_->finish();
-        constexpr int SIGNAL_BASE = 128;  // how a sandbox passes on a signal
-        if (reply.ending->kind == Ending::Exited && reply.ending->code > SIGNAL_BASE &&
-            reply.ending->code < SIGNAL_BASE + SIGRTMIN) {
-            reply.ending = {Ending::Signalled, reply.ending->code - SIGNAL_BASE};
-        }
+        reply.findings = std::move(findings);
+        reply.fault = process_->finish().unwrapped().fault(subject_, limits_);
+        reply.worker_ended = true;
     }
     reply.outputs.resize(job.outputs.size());
     for (std::size_t i = 0; i < job.outputs.size(); ++i) {
@@ -114,10 +145,19 @@ Reply Worker::call(const Job& job, const CallOptions& options) {
     for (ReportedTime& time : reply.reported_times) terminate(time.step);
     reply.printed = process_->take_output();
 
-    if (reply.summary.machine_is_to_blame != 0) throw MachineFault(excerpt(reply.message, 4));
+    if (context_ms_ == 0) context_ms_ = reply.summary.host_ms[Context];
+    for (const Finding& finding : reply.findings) {
+        if (finding.kind == Finding::EmulatorLimit)
+            reply.fault = {Cause::EmulatorLimit, subject_, excerpt(finding.text, 1)};
+    }
+    if (reply.fault.is_the_machines()) {
+        reset();
+        throw MachineFault(reply.fault);
+    }
+
     // A kernel's fault spoils the context for good. A failure that the grader asked for does not.
     const bool spoiled = reply.summary.outcome > Outcome::NotWritten && reply.summary.failure_injected == 0;
-    if (reply.ending) {
+    if (reply.worker_ended) {
         reset();
     } else if (spoiled) {
         reply.printed += finish().output;
@@ -132,24 +172,4 @@ Finished Worker::finish() {
     Finished finished{ending, process_->take_output()};
     reset();
     return finished;
-}
-
-std::string Worker::explain(const Reply& reply, const std::string& function) const {
-    if (reply.ending) {
-        const char* advice[] = {" It must return, not exit.", "",
-                                " Look for a loop that never ends, or a thread that does far too much.",
-                                " Look for allocations in a loop.", " Remove the prints from your loops."};
-        return function + " " + reply.ending->describe(limits_) + "." + advice[reply.ending->kind];
-    }
-    std::string message = excerpt(reply.message, 6);
-    switch (reply.summary.outcome) {
-    case Outcome::Returned:
-        return function + " changed the size of `dest`. It arrives at the right size; only fill it.";
-    case Outcome::NotWritten:
-        return message;
-    case Outcome::LeftCudaError:
-        return function + " returned, but left this error on the device: " + message;
-    default:
-        return function + " threw: " + message;
-    }
 }

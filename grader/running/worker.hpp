@@ -8,20 +8,19 @@
 #include "grader/process/process.hpp"
 
 struct Reply {
-    std::optional<Ending> ending;  // set when the worker died or was stopped
+    Fault fault;  // why the call returned no result
+    bool worker_ended = false;
     Summary summary;
     Arrays outputs;
     std::vector<Activity> activities;
     std::vector<Launch> refused_launches;
     std::vector<ReportedTime> reported_times;
-    std::string message;  // of the exception
+    std::vector<Finding> findings;  // of the emulator
     std::string printed;
 
-    bool returned() const {
-        return !ending && summary.outcome == Outcome::Returned && summary.output_resized == 0;
-    }
-    bool not_written() const { return !ending && summary.outcome == Outcome::NotWritten; }
-    bool hit_a_limit() const { return ending && ending->kind > Ending::Signalled; }
+    bool returned() const { return !fault; }
+    bool not_written() const { return fault.cause == Cause::NotWritten; }
+    bool hit_a_limit() const { return fault.cause >= Cause::TimeLimit && fault.cause <= Cause::OutputLimit; }
 
     // For how long the device was busy with at least one of these steps, on any stream.
     double busy_ms(std::initializer_list<Step> steps) const;
@@ -37,8 +36,11 @@ std::string plain_kernel_name(const Activity& kernel);
 
 class Worker {
 public:
-    Worker(Lines command, const Limits& limits) : command_(std::move(command)), limits_(limits) {}
+    // `subject` is what faults are said of, such as the student's function.
+    Worker(std::string subject, Lines command, const Limits& limits)
+        : subject_(std::move(subject)), command_(std::move(command)), limits_(limits) {}
 
+    // Throws MachineFault for what cannot be the doing of the code in the worker.
     Reply call(const Job& job, const CallOptions& options = {});
 
     // The next call gets a new process.
@@ -47,13 +49,15 @@ public:
     // Lets the process end by itself, and returns what it printed meanwhile.
     Finished finish();
 
-    // Why a call did not return a result, as a sentence about `function`.
-    std::string explain(const Reply& reply, const std::string& function) const;
+    // What the first call paid for the context.
+    double context_ms() const { return context_ms_; }
 
 private:
-    bool exchange(const Job& job, const CallOptions& options, Reply& reply);
+    bool exchange(const Job& job, const CallOptions& options, Reply& reply, std::string& message);
 
+    std::string subject_;
     Lines command_;
     Limits limits_;
     std::unique_ptr<Process> process_;
+    double context_ms_ = 0;
 };

@@ -49,6 +49,10 @@ void send_list(const List& list) {
     send_list(list.data(), std::min(list.size(), MAX_LIST_ITEMS));
 }
 
+void send_frame(Frame frame) {
+    send(&frame, 1);
+}
+
 void hear_time(const std::string& step, double ms) {
     ReportedTime& report = reported_times.emplace_back();
     report.ms = ms;
@@ -75,6 +79,7 @@ void serve(const Request& request, const std::vector<std::string>& inputs) {
     try {
         start_trace(request.options);
     } catch (const std::runtime_error& error) {
+        send_frame(Frame::Rest);
         for (std::size_t i = 0; i < request.outputs.size(); ++i) send_list(std::string());
         summary.outcome = Outcome::Threw;
         summary.machine_is_to_blame = 1;
@@ -92,6 +97,7 @@ void serve(const Request& request, const std::vector<std::string>& inputs) {
     const std::vector<Activity> activities = stop_trace();
     summary.trace_incomplete = activities.size() > MAX_LIST_ITEMS;
     std::fflush(nullptr);
+    send_frame(Frame::Rest);
     send(&summary, 1);
     send_list(activities);
     send_list(intercepted.refused_launches);
@@ -100,6 +106,11 @@ void serve(const Request& request, const std::vector<std::string>& inputs) {
 }
 
 }  // namespace
+
+void send_finding(const Finding& finding) {
+    send_frame(Frame::Finding);
+    send(&finding, 1);
+}
 
 void Call::measure(const std::function<void()>& student) {
     Outcome outcome = Outcome::Returned;
@@ -131,6 +142,7 @@ void Call::run(const std::function<void()>& student) {
     for (const auto& [index, input] : inputs_)
         summary_.input_changed |= static_cast<int>(input() != bytes_[index]);
 
+    send_frame(Frame::Rest);
     std::vector<std::string_view> results;
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
         const bool resized = outputs_[i]().size() != request.outputs[i].bytes();

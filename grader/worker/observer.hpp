@@ -18,6 +18,9 @@ Intercepted stop_intercepting();
 // Waits for the device, and returns the text of any error that the call left behind.
 std::string settle_device();
 
+// main.cpp: tells the grader at once.
+void send_finding(const Finding& finding);
+
 // trace_cupti.cpp or trace_emulator.cpp. Both throw when tracing is not possible.
 void start_trace(const CallOptions& options);
 std::vector<Activity> stop_trace();

@@ -2,9 +2,11 @@
 // machine, so plain structures travel as they are.
 //
 //   grader: the members of Request, then each input's bytes unless `reuse_input`
-//   worker: each output as a list of bytes, Summary, then lists of Activity, Launch, ReportedTime and char
+//   worker: findings; each output as a list of bytes; findings; Summary; then lists of Activity, Launch,
+//           ReportedTime and char
 //
-// A list is a 64-bit count followed by its items.
+// A list is a 64-bit count followed by its items. Each finding follows a Frame::Finding, and Frame::Rest ends
+// them.
 #pragma once
 
 #include <array>
@@ -106,5 +108,15 @@ struct ReportedTime {
     double ms = 0;
     char step[48] = {};
 };
+
+// What a checker of memory and threads has found.
+struct Finding {
+    enum Kind { MemoryError, Race, Unwritten, Barrier, EmulatorLimit, UndefinedBehaviour } kind = MemoryError;
+    char place[256] = {};  // "file:line", or empty
+    char text[512] = {};
+};
+
+// A finding is sent at once, because the process may not outlive it.
+enum class Frame : int { Finding, Rest };
 
 constexpr std::size_t MAX_LIST_ITEMS = 200000;

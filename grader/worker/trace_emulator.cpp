@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <cstring>
 #include <utility>
 
 #include "emu/control.h"
@@ -18,13 +19,26 @@ void record(const emu::Operation& operation) {
     if (activity.step != NoStep) activities.push_back(activity);
 }
 
+void pass_on(const emu::Fault& fault) {
+    constexpr Finding::Kind KINDS[] = {Finding::MemoryError, Finding::Race, Finding::Unwritten,
+                                       Finding::Barrier, Finding::EmulatorLimit};
+    Finding finding{KINDS[fault.kind]};
+    const char* folder_end = std::strrchr(fault.place, '/');
+    std::snprintf(finding.place, sizeof finding.place, "%s",
+                  folder_end == nullptr ? fault.place : folder_end + 1);
+    std::snprintf(finding.text, sizeof finding.text, "%s", fault.text);
+    send_finding(finding);
+}
+
 }  // namespace
 
 void start_trace(const CallOptions& options) {
     emu::set_thread_order(static_cast<emu::ThreadOrder>(options.thread_order));
     emu::operation_listener = options.trace ? record : nullptr;
+    emu::fault_listener = pass_on;
 }
 
 std::vector<Activity> stop_trace() {
+    emu::fault_listener = nullptr;
     return std::exchange(activities, {});
 }

@@ -18,7 +18,9 @@ void check_random_cases(const std::string& name, const Lines& extra, const Lines
     const Harness harness(backend_folder());
     REQUIRE(!stages_of(*exercise.exercise).empty());
     for (const std::string& stage : stages_of(*exercise.exercise)) {
-        Examiner examiner(exercise, stage_worker(harness, *exercise.exercise, stage), on_gpu(), 1);
+        Examiner examiner(exercise,
+                          std::make_shared<Worker>(stage_worker(harness, *exercise.exercise, stage)),
+                          on_gpu(), 1);
         Random random(2024);
         const auto read = [&](const std::string& text) {
             return read_case({"cases", text, "the test"}, exercise);
@@ -39,8 +41,9 @@ void check_random_cases(const std::string& name, const Lines& extra, const Lines
             const Case input = read(text);
             const Trial trial = examiner.run(input);
             const bool may_refuse = !is_listed({"naive", "tuned"}, technique(stage));
-            CHECK_MESSAGE((trial.passed() || (may_refuse && contains(trial.reply.message, "limit of 32"))),
-                          stage, " on ", parameters.id(input));
+            CHECK_MESSAGE(
+                (trial.passed() || (may_refuse && contains(trial.reply.fault.detail, "limit of 32"))), stage,
+                " on ", parameters.id(input));
         }
     }
 }
@@ -54,8 +57,8 @@ void check_marks(const std::string& name) {
         reached.push_back(technique(stage));
         Lines graded, deserved;
         for (const Criterion& criterion : rubric.of(name).criteria) {
-            if (criterion.needs_a_gpu() || criterion.check == "job-script" ||
-                (criterion.check == "square-blocks" && reached.size() > 1)) {
+            if (criterion.needs_a_gpu() || criterion.kind == "job-script" ||
+                (criterion.kind == "square-blocks" && reached.size() > 1)) {
                 continue;
             }
             graded.push_back(criterion.name);
@@ -79,8 +82,10 @@ void check_marks(const std::string& name) {
 TEST_CASE("ray tracer: the tree finds what the plain search finds") {
     const Rubric rubric = read_rubric("grader/rubric.ini");
     const ExerciseRubric& raytracer = rubric.of("raytracer");
-    Examiner examiner(raytracer, stage_worker(Harness(backend_folder()), *raytracer.exercise, "4_tuned"),
-                      on_gpu(), 5);
+    Examiner examiner(
+        raytracer,
+        std::make_shared<Worker>(stage_worker(Harness(backend_folder()), *raytracer.exercise, "4_tuned")),
+        on_gpu(), 5);
     Random random(5);
     for (int i = 0; i < 10; ++i) {
         CHECK(examiner.passes({i % 2 == 0 ? "many" : "bounces",

@@ -12,6 +12,15 @@ namespace emu {
 enum class ThreadOrder { Forward, Reverse, Shuffled };
 void set_thread_order(ThreadOrder order);
 
+// A mistake of the student's code, or something valid that the emulator cannot do.
+struct Fault {
+    enum Kind { MemoryError, Race, Unwritten, Barrier, Limit } kind;
+    const char* place;  // "file:line", or empty
+    const char* text;
+};
+// Called for each, besides the line on standard error.
+extern void (*fault_listener)(const Fault&);
+
 struct Operation {
     enum Kind { Kernel, Upload, Download, DeviceCopy, Fill, HostCopy } kind;
     std::size_t bytes = 0;  // moved, or for a kernel its shared memory

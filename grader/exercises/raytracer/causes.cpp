@@ -8,7 +8,7 @@
 
 namespace {
 
-using Finding = std::optional<Hint>;
+using Guess = std::optional<Hint>;
 
 constexpr std::size_t MOST_SUSPECTS = 16;  // objects that are tried one by one
 
@@ -65,7 +65,7 @@ auto without(std::initializer_list<Surface> list) {
     };
 }
 
-Finding wrong_view_rays(const Evidence& e) {
+Guess wrong_view_rays(const Evidence& e) {
     if (e.is_explained_by([](Scene& scene) { scene.view.camera.up = -scene.view.camera.up; })) {
         return Hint{"upside down",
                     "The picture is upside down. Row 0 is the top, so y runs against camera.up."};
@@ -78,7 +78,7 @@ Finding wrong_view_rays(const Evidence& e) {
     return std::nullopt;
 }
 
-Finding missing_light(const Evidence& e) {
+Guess missing_light(const Evidence& e) {
     if (e.scene.lights.empty()) return std::nullopt;
     const auto unlit = [](Scene& scene) {
         scene.lights.clear();
@@ -105,7 +105,7 @@ Finding missing_light(const Evidence& e) {
     return std::nullopt;
 }
 
-Finding missing_bounce(const Evidence& e) {
+Guess missing_bounce(const Evidence& e) {
     const auto bounces = [](const Material& material) { return material.surface >= Surface::Mirror; };
     if (std::none_of(e.scene.materials.begin(), e.scene.materials.end(), bounces)) return std::nullopt;
     if (e.is_explained_by(without({Surface::Mirror, Surface::Glass}))) {
@@ -123,7 +123,7 @@ Finding missing_bounce(const Evidence& e) {
     return std::nullopt;
 }
 
-Finding missing_object(const Evidence& e) {
+Guess missing_object(const Evidence& e) {
     const std::size_t count = e.scene.objects.size();
     for (std::size_t suspect = 0; suspect < std::min(count, MOST_SUSPECTS); ++suspect) {
         const std::size_t index = (suspect + count - 1) % count;  // the last one first
@@ -142,7 +142,7 @@ Finding missing_object(const Evidence& e) {
 }
 
 // With no shadows, a pixel looks as it does when its object is alone in the scene.
-Finding missing_shadow(const Evidence& e) {
+Guess missing_shadow(const Evidence& e) {
     if (e.scene.lights.empty() ||
         e.share_of_wrong([&](int x, int y) { return e.excess(x, y) > 0; }) < NEARLY_ALL) {
         return std::nullopt;
@@ -166,7 +166,7 @@ Finding missing_shadow(const Evidence& e) {
 }
 
 // Speckle is too dark, and has right pixels strewn between the wrong ones.
-Finding self_shadowing(const Evidence& e) {
+Guess self_shadowing(const Evidence& e) {
     constexpr double MANY = 0.25;
     constexpr std::size_t FEWEST = 30;
     if (e.scene.lights.empty() || e.wrong_pixels.size() < FEWEST ||
@@ -198,7 +198,7 @@ Diagnosis diagnose_picture(Examiner& examiner, const Trial& failure) {
     if (!trial.reply.returned()) return {};
     const std::optional<Case> exhibit =
         trial.input == failure.input ? std::nullopt : std::optional(trial.input);
-    if (const Finding strips = find_unwritten_strips(trial)) return {{*strips}, exhibit};
+    if (const Guess strips = find_unwritten_strips(trial)) return {{*strips}, exhibit};
 
     Evidence evidence{trial, scene_of(trial.job), examiner.rubric.tolerance};
     for (int y = 0; y < trial.input["height"]; ++y) {
@@ -208,7 +208,7 @@ Diagnosis diagnose_picture(Examiner& examiner, const Trial& failure) {
     }
     for (const auto detector :
          {wrong_view_rays, missing_light, missing_bounce, missing_object, missing_shadow, self_shadowing}) {
-        if (const Finding finding = detector(evidence)) return {{*finding}, exhibit};
+        if (const Guess guess = detector(evidence)) return {{*guess}, exhibit};
     }
     return {{}, exhibit};
 }

@@ -1,15 +1,12 @@
 // The batch script: every spelling that sbatch takes, and an explanation for those that it does not.
-#include "grader/checks/checks.hpp"
+#include "grader/checks/job_script.hpp"
 #include "tests/support.hpp"
 
 namespace {
 
 Mark mark_with(const std::string& from, const std::string& to) {
-    const Rubric rubric = read_rubric(RUBRIC);
-    const std::vector<Criterion>& criteria = rubric.of("average").criteria;
-    const auto job = std::find_if(criteria.begin(), criteria.end(),
-                                  [](const Criterion& one) { return one.name == "job"; });
-    return check_job_script(changed(read_file("tests/kernels/average/job.sh"), from, to), *job);
+    return judge_job_script(changed(read_file("tests/kernels/average/job.sh"), from, to),
+                            {"job.sh", "cuda-average-filter", 180, 5120, 1});
 }
 
 }  // namespace

@@ -1,18 +1,6 @@
 // Pinned copies that run beside other work.
-#include "grader/checks/checks.hpp"
+#include "grader/checks/overlap.hpp"
 #include "tests/support.hpp"
-
-namespace {
-
-Criterion level(double threshold, const std::string& stage = "tiled") {
-    Criterion criterion;
-    criterion.id = "blur/" + stage;
-    criterion.stage = stage;
-    criterion.threshold = threshold;
-    return criterion;
-}
-
-}  // namespace
 
 TEST_CASE("speed: overlap needs pinned memory and work at the same time") {
     const auto judge = [](const std::vector<std::vector<Activity>>& calls) {
@@ -22,7 +10,7 @@ TEST_CASE("speed: overlap needs pinned memory and work at the same time") {
             reply.activities = call;
             pairs.push_back({Times(reply), Times(reply)});
         }
-        return judge_overlap(pairs, reply, level(0.25));
+        return judge_overlap(pairs, reply, 0.25);
     };
     const Activity upload{Upload, 0, 4000000, 1000}, download{Download, 6000000, 9000000, 1000};
     const Activity after{Kernel, 4000000, 5000000}, beside{Kernel, 3700000, 4700000};

@@ -1,18 +1,6 @@
 // How measurements become marks.
-#include "grader/checks/checks.hpp"
+#include "grader/checks/speed.hpp"
 #include "tests/support.hpp"
-
-namespace {
-
-Criterion level(double threshold, const std::string& stage = "tiled") {
-    Criterion criterion;
-    criterion.id = "blur/" + stage;
-    criterion.stage = stage;
-    criterion.threshold = threshold;
-    return criterion;
-}
-
-}  // namespace
 
 TEST_CASE("card: wrong only at the timed size") {
     needs(on_gpu(), "a GPU");
@@ -48,8 +36,10 @@ TEST_CASE("card: a fast Sobel under another name") {
 TEST_CASE("speed: an impossible time or a slow whole call earns nothing") {
     Lines flags;
     const auto judge = [&](double ratio, double kernel_ms, double call_ms) {
-        return judge_speed({ratio, 0.01, kernel_ms, /*floor_ms=*/0.1, call_ms, /*baseline_call_ms=*/20},
-                           level(2), 3, flags);
+        const Verdict verdict = judge_speed(
+            {ratio, 0.01, kernel_ms, /*floor_ms=*/0.1, call_ms, /*baseline_call_ms=*/20}, "blur/tiled", 2, 3);
+        flags = flags + verdict.remarks.flags;
+        return verdict.mark;
     };
     CHECK(judge(2.0, 1, 20).status == Status::Passed);
     CHECK(judge(1.99, 1, 20).status == Status::Failed);

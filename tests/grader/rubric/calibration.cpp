@@ -1,7 +1,7 @@
 // Thresholds that were measured on one card.
 #include <algorithm>
 
-#include "grader/rubric/rubric.hpp"
+#include "grader/rubric/calibration.hpp"
 #include "tests/support.hpp"
 
 namespace {
@@ -17,9 +17,9 @@ const Criterion& tiled_of(const Rubric& rubric) {
 TEST_CASE("rubric: a calibration holds only for the workload that it measured") {
     const ScratchFolder folder;
     Rubric rubric = read_rubric(RUBRIC);
-    write_file(folder / "card.ini", calibration_key(tiled_of(rubric)) + " = 2.25\n");
+    write_file(folder / "card.ini", calibration_key(find_exercise("blur"), tiled_of(rubric)) + " = 2.25\n");
     const Lines uncalibrated = apply_calibration(rubric, folder / "card.ini");
-    CHECK(tiled_of(rubric).threshold == 2.25);
+    CHECK(tiled_of(rubric).check->level()->threshold == 2.25);
     CHECK(is_listed(uncalibrated, "blur/coalesced"));
     CHECK(!is_listed(uncalibrated, "blur/tiled"));
 

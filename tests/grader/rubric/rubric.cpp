@@ -42,5 +42,6 @@ TEST_CASE("rubric: a typo is refused with its line") {
 TEST_CASE("rubric: Windows line ends and a byte-order mark change nothing") {
     const ScratchFolder folder;
     write_file(folder / "rubric.ini", "\xEF\xBB\xBF" + changed(read_file(RUBRIC), "\n", " \r\n"));
-    CHECK(tiled_of(read_rubric(folder / "rubric.ini")).threshold == tiled_of(read_rubric(RUBRIC)).threshold);
+    CHECK(tiled_of(read_rubric(folder / "rubric.ini")).check->level()->threshold ==
+          tiled_of(read_rubric(RUBRIC)).check->level()->threshold);
 }

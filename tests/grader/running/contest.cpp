@@ -28,7 +28,8 @@ TEST_CASE("speed: a contest times each pair and stops at a wrong result") {
     const Harness harness(backend_folder());
     const ExerciseRubric& tracer = rubric.of("raytracer");
     Worker baseline = stage_worker(harness, *tracer.exercise, "3_bounces");
-    Examiner examiner(tracer, stage_worker(harness, *tracer.exercise, "2_shaded"), on_gpu(), 1);
+    const Examiner examiner(
+        tracer, std::make_shared<Worker>(stage_worker(harness, *tracer.exercise, "2_shaded")), on_gpu(), 1);
 
     Contest right(examiner, baseline, ImageExercise::image_case("shaded", 32, 24));
     right.run_until(3);
@@ -41,5 +42,5 @@ TEST_CASE("speed: a contest times each pair and stops at a wrong result") {
     Contest wrong(examiner, baseline, ImageExercise::image_case("bounces", 32, 24));
     wrong.run_until(3);
     CHECK(wrong.pairs.empty());
-    CHECK(wrong.result_was_wrong);
+    CHECK(wrong.result_was_wrong());
 }

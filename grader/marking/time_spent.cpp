@@ -1,5 +1,4 @@
-// "Where the time went": one traced call at the timed size.
-#include "grader/checks/checks.hpp"
+#include "grader/marking/time_spent.hpp"
 
 namespace {
 
@@ -32,14 +31,14 @@ Lines describe_kernels(const Reply& reply) {
 
 }  // namespace
 
-std::string describe_profile(Session& session) {
+std::string describe_time_spent(Session& session, const ExerciseResult& result) {
     Contest& contest = session.contest(session.rubric.timed);
     contest.run_until(1);
     const Reply& reply = contest.last_reply;
     if (!reply.returned() || reply.kernel_count() == 0) return "";
 
     Lines lines = {"Where the time went, at " + session.exercise.describe(session.rubric.timed) + ":",
-                   format("  start-up    %9.3f ms  once a process", session.examiner.context_ms),
+                   format("  start-up    %9.3f ms  once a process", session.context_ms()),
                    format("  allocation  %9.3f ms  %d calls", reply.summary.host_ms[Allocation],
                           reply.summary.calls[Allocation])};
     const auto add_transfer = [&](Step step) {
@@ -58,11 +57,12 @@ std::string describe_profile(Session& session) {
     lines.push_back(
         format("Copying this data within the card takes %.3f ms. Your kernels take %.1f times that.",
                floor_ms, reply.kernel_ms() / floor_ms));
-    for (const auto& [criterion, mark] : session.result.marks) {
-        if (mark.status != Status::Failed || mark.ratio == 0 || mark.ratio >= criterion->threshold) continue;
+    for (const auto& [criterion, mark] : result.marks) {
+        if (mark.status != Status::Failed || !mark.speed) continue;
+        const auto [ratio, spread, ms, threshold] = *mark.speed;
+        if (ratio >= threshold) continue;
         lines.push_back(format("The next level, %s, needs %.3f ms where you take %.3f ms: %.2f times faster.",
-                               criterion->name.c_str(), mark.ms * mark.ratio / criterion->threshold, mark.ms,
-                               criterion->threshold / mark.ratio));
+                               criterion->name.c_str(), ms * ratio / threshold, ms, threshold / ratio));
         break;
     }
     return join(lines, "\n");

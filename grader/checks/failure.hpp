@@ -1,0 +1,17 @@
+// Turns a case that failed into a mark that a student can act on.
+#pragma once
+
+#include "grader/marking/session.hpp"
+
+// Looks for the cause, and with `may_shrink` for a smaller case. Pictures are named after `name`.
+Verdict explain_failure(const Session& session, Examiner& examiner, const std::string& name, Trial failure,
+                        const CallOptions& options, bool may_shrink);
+
+// For a contest that ended in a fault.
+Verdict failed_contest(const Session& session, const Contest& contest);
+
+// Runs one case, as `make replay` does, and explains it if it fails.
+Verdict replay_case(const Session& session, const Case& input);
+
+// Fresh copies of the cases with one of these patterns, cheapest first.
+std::vector<Case> select_cases(Examiner& examiner, const std::vector<Case>& cases, const Lines& patterns);

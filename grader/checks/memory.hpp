@@ -1,0 +1,12 @@
+// Memory errors and races: compute-sanitizer on a GPU, the checked build on the emulator.
+#pragma once
+
+#include "grader/marking/session.hpp"
+
+struct MemoryCheck {
+    std::string checkers;  // those that ran
+    Lines warnings;        // about those that did not
+};
+
+// What the checkers find joins the examiner's findings.
+MemoryCheck check_memory(const Session& session, Examiner& examiner, const std::vector<Case>& cases);

@@ -1,0 +1,75 @@
+#include "grader/checks/provenance.hpp"
+
+#include "grader/checks/failure.hpp"
+
+namespace {
+
+// A small result can match by chance, so an accusation needs the same on several fresh inputs.
+template <typename Evidence>
+bool holds_each_time(Examiner& examiner, const Case& input, const CallOptions& options, Evidence evidence) {
+    constexpr int TIMES = 4;
+    for (int time = 0; time < TIMES; ++time) {
+        const Trial trial = examiner.run(examiner.fresh(input), options);
+        if (!trial.passed() || !needs_a_kernel(examiner, trial) || !evidence(trial.reply)) return false;
+    }
+    return true;
+}
+
+}  // namespace
+
+Mark not_from_gpu(const std::string& evidence) {
+    return Mark::failed(Fault{Cause::NotOnGpu},
+                        {{"not on the GPU", evidence + " A kernel must compute the result."}});
+}
+
+bool needs_a_kernel(const Examiner& examiner, const Trial& trial) {
+    return examiner.exercise.needs_a_kernel(trial.job, trial.solution, examiner.rubric.tolerance);
+}
+
+std::optional<Verdict> check_provenance(const Session& session, Examiner& examiner, const std::string& name,
+                                        const std::vector<Case>& cases) {
+    CallOptions audit, suppress;
+    audit.audit = true;
+    suppress.suppress_launches = true;
+    const auto was_uploaded = [](const Reply& reply) { return reply.summary.result_was_uploaded != 0; };
+    for (const Case& input : cases) {
+        const Trial audited = examiner.run(examiner.fresh(input), audit);
+        // A smaller case would be new to the worker, and so would hide an answer that it kept from earlier.
+        if (!audited.passed())
+            return explain_failure(session, examiner, name, audited, {}, /*may_shrink=*/false);
+        if (was_uploaded(audited.reply) && holds_each_time(examiner, input, audit, was_uploaded)) {
+            return not_from_gpu("The host uploaded the finished result.");
+        }
+    }
+    bool needs_no_launch = false;
+    for (const Case& input : cases) {
+        needs_no_launch = needs_no_launch || holds_each_time(examiner, input, suppress,
+                                                             [](const Reply& /*reply*/) { return true; });
+    }
+    examiner.worker->reset();  // tables that a kernel should have filled may now be cached empty
+    if (needs_no_launch) return not_from_gpu("With all launches dropped, the result was still right.");
+    return std::nullopt;
+}
+
+std::optional<Verdict> check_timed_size(Session& session) {
+    Contest& contest = session.contest(session.rubric.timed);
+    const auto host_ms = [&] {
+        const Reply& reply = contest.last_reply;
+        return reply.summary.call_ms - reply.summary.host_ms[Context] - Times(reply).device_ms;
+    };
+    constexpr std::size_t TRIES = 3;  // a loaded machine may stall one call, but not all
+    for (std::size_t tries = 1; tries <= TRIES; ++tries) {
+        contest.run_until(tries);
+        if (contest.result_was_wrong()) {
+            Mark mark = failed_contest(session, contest).mark;
+            mark.hints = {{"large inputs only",
+                           "Small inputs are right and a large one is not. Look for a fixed size, an index "
+                           "that overflows, or blocks that depend on each other."}};
+            return mark;
+        }
+        if (contest.fault || host_ms() <= session.setting.rubric.host_ms) return std::nullopt;
+    }
+    return not_from_gpu(format(
+        "On the timed input the CPU worked for %.0f ms while the GPU stood idle; the limit is %.0f ms.",
+        host_ms(), session.setting.rubric.host_ms));
+}

@@ -1,0 +1,25 @@
+#include "grader/marking/blame.hpp"
+
+#include "grader/building/control.hpp"
+
+Remarks rule_out_the_machine(const Setting& setting, const ExerciseRubric& rubric, const Verdicts& verdicts) {
+    const Mark* doubtful = nullptr;
+    bool was_timed = false;
+    for (const auto& [name, verdict] : verdicts) {
+        if (verdict.mark.fault.may_be_the_machines()) doubtful = &verdict.mark;
+        was_timed |= verdict.mark.speed.has_value();
+    }
+    if (doubtful != nullptr) {
+        const Exercise& exercise = *rubric.exercise;
+        run_control(setting.harness, exercise,
+                    exercise.make_job(doubtful->failing_case.value_or(rubric.probe)));
+    }
+    if (!setting.card) return {};
+
+    const bool ran_and_failed = doubtful != nullptr && doubtful->fault.cause != Cause::CompileError;
+    if (ran_and_failed) probe_card(setting.harness);
+    if (!(was_timed || ran_and_failed) || !others_hold(*setting.card)) return {};
+    if (was_timed && others_keep_busy(*setting.card))
+        throw MachineFault({Cause::GpuBusy, "", setting.harness.srun() + " make grade"});
+    return {{}, {"the card was in use by other processes, which may have changed the times."}};
+}

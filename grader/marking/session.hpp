@@ -1,0 +1,61 @@
+// What the checks of one exercise work with. It keeps none of what they find: they return that.
+#pragma once
+
+#include "grader/building/harness.hpp"
+#include "grader/marking/verdict.hpp"
+#include "grader/running/card.hpp"
+#include "grader/running/contest.hpp"
+
+// What holds for a whole grading.
+struct Setting {
+    const Rubric& rubric;
+    const Harness& harness;
+    std::optional<Card> card;  // none on the emulator
+    std::uint64_t seed;
+    std::string output_folder;
+    std::string replay_arguments;  // what `make replay` needs besides exercise and case
+
+    const Card& gpu() const { return card ? *card : throw std::logic_error("speed needs a GPU"); }
+    const Limits& call_limits() const { return card ? rubric.gpu_call : rubric.emulator_call; }
+};
+
+// One build of a student's file.
+class Session {
+public:
+    // Builds it. `flags` are added to the compiler's.
+    Session(const Setting& grading_setting, const ExerciseRubric& exercise_rubric, const Submission& files,
+            const Lines& flags = {});
+
+    // Why there is no worker.
+    const Fault& build_fault() const { return build_fault_; }
+
+    // A worker of its own, started through `launcher` if there is one.
+    Worker start_worker(Lines launcher = {}) const;
+
+    // Uses the worker that the checks share. Its inputs depend on the seed and on `purpose` alone, so a
+    // criterion gets the same ones whichever others are graded.
+    Examiner examiner(const std::string& purpose) const;
+
+    double context_ms() const { return worker_->context_ms(); }
+
+    // Criteria with the same workload share one contest.
+    Contest& contest(const Case& workload);
+
+    // Returns the file's name, or nothing where the exercise has no picture.
+    Lines save_picture(const std::string& kind, const Trial& trial) const;
+
+    // `text` without the temporary folder, which means nothing to a student and differs each run.
+    std::string without_folder(const std::string& text) const;
+
+    const Setting& setting;
+    const ExerciseRubric& rubric;
+    const Exercise& exercise;
+    const Submission& submission;
+
+private:
+    ScratchFolder scratch_;
+    Fault build_fault_;
+    std::shared_ptr<Worker> worker_;
+    Worker baseline_;
+    std::map<Case, Contest> contests_;
+};

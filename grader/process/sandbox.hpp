@@ -1,0 +1,18 @@
+// Keeps a student's compiler and program from what is not theirs.
+#pragma once
+
+#include "grader/core/text.hpp"
+#include "grader/process/scratch.hpp"
+
+// By default it confines nothing.
+struct Sandbox {
+    // Under bubblewrap a command sees only the system and `visible`. `hidden` stays out of sight even where
+    // it lies within those.
+    bool uses_bubblewrap = false;
+    Lines visible, hidden;
+    bool shows_gpu = false;
+
+    // `command`, which may also read `shown` and `scratch`, and write to the latter if `may_write`.
+    Lines confine(const Lines& command, const Lines& shown, const ScratchFolder& scratch,
+                  bool may_write) const;
+};

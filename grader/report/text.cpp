@@ -1,0 +1,83 @@
+#include "grader/report/text.hpp"
+
+#include <cinttypes>
+
+namespace {
+
+constexpr std::size_t WIDTH = 96;
+
+// The causes come first: they are what the student needs.
+std::string explanation(const Mark& mark) {
+    Lines parts;
+    for (const Hint& hint : mark.hints) parts.push_back("Hint: " + hint.text);
+    if (!mark.details.empty()) parts.push_back(mark.details);
+    return wrap(join(parts, "\n"), WIDTH);
+}
+
+std::string describe(const Points& points) {
+    return format("%g of %g points", points.earned, points.regular) +
+           (points.bonus > 0 ? format(" (a bonus can add up to %g)", points.bonus) : "");
+}
+
+}  // namespace
+
+const char* status_name(Status status) {
+    constexpr const char* NAMES[] = {"passed", "failed", "not run", "not graded"};
+    return NAMES[static_cast<int>(status)];
+}
+
+std::string report_mark(const Mark& mark) {
+    return trim(std::string(status_name(mark.status)) + ": " + wrap(mark.summary, WIDTH) + "\n" +
+                explanation(mark));
+}
+
+std::string report_heading(const Grading& grading) {
+    if (grading.fault) {
+        return "NOT GRADED. This is a fault of the machine, not of the work.\n" +
+               wrap(grading.fault.sentence(), WIDTH) + "\n";
+    }
+    std::string text = format("Grading on %s. SEED=%" PRIu64 " repeats this run.\n",
+                              grading.card.empty() ? "the emulator" : grading.card.c_str(), grading.seed);
+    for (const std::string& note : grading.notes) text += wrap(note, WIDTH) + "\n";
+    return text;
+}
+
+std::string report_exercise(const ExerciseResult& result) {
+    Points points;
+    points.add(result);
+    std::string text = "\n" + result.rubric->exercise->facts.name + ": ";
+    if (result.fault) {
+        return text + "NOT GRADED. This says nothing about the work.\n" +
+               indent(wrap(result.fault.sentence(), WIDTH), "  ") + "\n";
+    }
+
+    text += describe(points) + "\n";
+    for (const auto& [criterion, mark] : result.marks) {
+        const std::string start = format(
+            "  %-8s %-11s %3g/%-2g ", mark.status == Status::Failed ? "FAILED" : status_name(mark.status),
+            criterion->name.c_str(), mark.status == Status::Passed ? criterion->points : 0,
+            criterion->points);
+        text += start +
+                trim(indent(wrap(mark.summary, WIDTH - start.size() / 2), std::string(start.size(), ' '))) +
+                "\n";
+        if (!explanation(mark).empty()) text += "\n" + indent(explanation(mark), "      ") + "\n\n";
+    }
+    for (const std::string& warning : result.remarks.warnings) {
+        text += indent(wrap("Warning: " + warning, WIDTH), "  ") + "\n";
+    }
+    for (const std::string& flag : result.remarks.flags) {
+        text += indent(wrap("Flagged for the instructor: " + flag, WIDTH), "  ") + "\n";
+    }
+    if (!result.profile.empty()) text += "\n" + indent(result.profile, "  ") + "\n";
+    return text;
+}
+
+std::string report_ending(const Grading& grading) {
+    if (!grading.is_graded()) return "\nNot graded: no score was recorded.\n";
+    const Points points = grading.total();
+    return "\nTotal: " + describe(points) +
+           (points.not_run > 0 ? format(". Provisional: %g points for speed %s", points.not_run,
+                                        grading.card.empty() ? "need a GPU" : "could not be measured")
+                               : "") +
+           ".\n";
+}

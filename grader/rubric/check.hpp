@@ -1,0 +1,55 @@
+// A kind of check that a rubric can ask for. Each file under grader/checks registers its own.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "grader/core/case.hpp"
+#include "grader/rubric/ini.hpp"
+
+class Session;
+struct Criterion;
+struct ExerciseRubric;
+struct Verdict;
+using Verdicts = std::map<std::string, Verdict>;  // by the criterion's name
+
+// A speed to be reached, which calibration may move.
+struct Level {
+    Case workload;
+    double threshold = 0;
+};
+
+// One object serves one criterion. Its constructor reads its keys from the criterion's section.
+class Check {
+public:
+    enum class Needs { Files, Worker, Gpu };
+
+    virtual ~Check() = default;
+
+    virtual Verdict run(Session& session, const Criterion& criterion, const Verdicts& earlier) const = 0;
+    virtual Needs needs() const { return Needs::Worker; }
+
+    // Whether it vouches for the results on inputs of this pattern.
+    virtual bool covers(const std::string& /*pattern*/) const { return false; }
+
+    virtual Level* level() { return nullptr; }
+};
+
+struct CheckKind {
+    Lines keys;  // besides those that every criterion has
+    std::function<std::shared_ptr<Check>(const IniSection&, const ExerciseRubric&)> make;
+};
+
+inline std::map<std::string, CheckKind>& check_kinds() {
+    static std::map<std::string, CheckKind> all;
+    return all;
+}
+
+template <typename T>
+bool register_check(const std::string& name, const Lines& keys) {
+    check_kinds()[name] = {keys, [](const IniSection& section, const ExerciseRubric& rubric) {
+                               return std::make_shared<T>(section, rubric);
+                           }};
+    return true;
+}

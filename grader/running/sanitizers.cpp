@@ -1,0 +1,118 @@
+#include "grader/running/sanitizers.hpp"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "grader/core/text.hpp"
+
+namespace {
+
+constexpr std::size_t MOST_REPORTS = 200;
+constexpr std::size_t LINES_PER_REPORT = 16;
+
+// "cuda_blur.cu:12" from any text that holds the path of one of the student's files.
+std::string place_in(const std::string& text) {
+    for (const std::string& word : split(text)) {
+        if (!contains(word, ".cu:") && !contains(word, ".cuh:") && !contains(word, "/handed-in/")) continue;
+        const Lines parts = split(word.substr(word.rfind('/') + 1), ":,");
+        if (parts.size() >= 2) return parts[0] + ":" + parts[1];
+    }
+    return "";
+}
+
+// The lines of one checker's report, from its heading on.
+class Report {
+public:
+    Report(const Lines& lines, std::size_t first) : lines_(lines), first_(first) {}
+
+    std::string line_with(const std::string& part) const {
+        for (std::size_t i = first_; i < std::min(first_ + LINES_PER_REPORT, lines_.size()); ++i) {
+            if (contains(lines_[i], part)) return lines_[i];
+        }
+        return "";
+    }
+    std::string from(const std::string& part) const {
+        const std::string line = line_with(part);
+        return line.empty() ? "" : line.substr(line.find(part));
+    }
+    std::string place(std::size_t skip = 0) const {
+        for (std::size_t i = first_ + skip; i < std::min(first_ + LINES_PER_REPORT, lines_.size()); ++i) {
+            if (std::string found = place_in(lines_[i]); !found.empty()) return found;
+        }
+        return "";
+    }
+    Finding finding(Finding::Kind kind, const std::string& text) const {
+        Finding found{kind};
+        std::snprintf(found.place, sizeof found.place, "%s", place().c_str());
+        std::snprintf(found.text, sizeof found.text, "%s", text.c_str());
+        return found;
+    }
+
+private:
+    const Lines& lines_;
+    std::size_t first_;
+};
+
+std::optional<Finding> read_compute_sanitizer(const std::string& line, const Report& report) {
+    const std::string heading = trim(line.substr(line.find(' ') + 1));
+    if (contains(heading, "Race reported")) {
+        return report.finding(Finding::Race,
+                              "a race on shared memory with the access at " + report.place(1) +
+                                  ": there is no barrier between them. Put __syncthreads() there.");
+    }
+    if (starts_with(heading, "Invalid __") || starts_with(heading, "Invalid generic")) {
+        const bool misaligned = !report.line_with("misaligned").empty();
+        return report.finding(
+            Finding::MemoryError,
+            heading + " " + report.from("by thread") +
+                (misaligned ? ": the address is misaligned for its type."
+                            : ": out of bounds, or not device memory. Check the index and its guard."));
+    }
+    if (starts_with(heading, "Uninitialized __global__")) {
+        return report.finding(
+            Finding::Unwritten,
+            "a thread read device memory that nothing has written. Upload or cudaMemset it first.");
+    }
+    if (starts_with(heading, "Barrier error")) {
+        return report.finding(Finding::Barrier, heading + " All threads must reach the same barrier.");
+    }
+    return std::nullopt;
+}
+
+std::optional<Finding> read_report(const std::string& line, const Report& report) {
+    if (starts_with(line, "========= ")) return read_compute_sanitizer(line, report);
+    if (contains(line, "ERROR: AddressSanitizer: ")) {
+        const std::string kind = split(report.from("AddressSanitizer: ") + " unknown").at(1);
+        return report.finding(
+            Finding::MemoryError,
+            std::string(kind == "SEGV" ? "crashed on an invalid address" : "an invalid access") + " (" +
+                kind + "). Check the pointer and the index.");
+    }
+    if (!contains(line, ": runtime error: ")) return std::nullopt;
+    if (contains(line, "misaligned address")) {
+        return report.finding(
+            Finding::MemoryError,
+            "the address is misaligned for its type. A float4 needs a multiple of 16 bytes.");
+    }
+    return report.finding(Finding::UndefinedBehaviour, report.from("runtime error: "));
+}
+
+}  // namespace
+
+std::vector<Finding> read_sanitizer_reports(const std::string& printed) {
+    std::vector<Finding> findings;
+    if (!contains(printed, "==") && !contains(printed, "runtime error")) return findings;
+    const Lines lines = split_lines(printed);
+    for (std::size_t i = 0; i < lines.size() && findings.size() < MOST_REPORTS; ++i) {
+        if (const std::optional<Finding> finding = read_report(lines[i], Report(lines, i)))
+            findings.push_back(*finding);
+    }
+    return findings;
+}
+
+std::string read_sanitizer_obstacle(const std::string& printed) {
+    const std::size_t refusal = std::min(printed.find("========= Error: Device not supported"),
+                                         printed.find("========= Error: Failed to"));
+    if (refusal != std::string::npos) return split_lines(printed.substr(refusal))[0];
+    return contains(printed, " SUMMARY: ") ? "" : "it printed no summary";
+}
