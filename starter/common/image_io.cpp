@@ -88,7 +88,7 @@ Image<uint8_t> decode(std::istream& file) {
         check_png_size(file);
     } else if (magic != "BM") {
         throw std::runtime_error(
-            "this is not a PNG, JPEG, BMP, PGM or PPM image. Convert it to one of those.");
+            "this is not a PNG, JPEG, BMP, PBM, PGM or PPM image. Convert it to one of those.");
     }
     return decode_with_stb(file);
 }

@@ -1,4 +1,4 @@
-// PGM and PPM, binary and ASCII, with any maxval. stb_image reads only some of these correctly.
+// PBM, PGM and PPM, binary and ASCII, with any maxval. stb_image reads only some of these correctly.
 #pragma once
 
 #include <istream>
