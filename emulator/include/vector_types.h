@@ -1,4 +1,1 @@
-// Students include this out of habit.
-#pragma once
-
-#include "cuda_runtime.h"
+cuda.h
