@@ -137,6 +137,7 @@ EMU_HOOKS(1) EMU_HOOKS(2) EMU_HOOKS(4) EMU_HOOKS(8) EMU_HOOKS(16)
 EMU_HOOK(loadN, size, false, (const char* address, std::size_t size), (address, size))
 EMU_HOOK(storeN, size, true, (const char* address, std::size_t size), (address, size))
 
-// The grader counts leaks of device memory itself, and ASan's fake stacks know nothing of fibers.
-extern "C" const char* __asan_default_options() { return "detect_leaks=0:detect_stack_use_after_return=0:quarantine_size_mb=16"; }
+// The grader counts leaks of device memory itself, and ASan's fake stacks know nothing of fibers. A site may
+// preload a library into every process.
+extern "C" const char* __asan_default_options() { return "detect_leaks=0:detect_stack_use_after_return=0:quarantine_size_mb=16:verify_asan_link_order=0"; }
 // clang-format on

@@ -131,7 +131,15 @@ void write_results(const Grading& grading, const std::string& folder) {
     write_file(path, results_json(grading));
 }
 
+// These would change how compilers, checkers or CUDA behave, and with that the marks.
+void clean_environment() {
+    for (const char* variable :
+         {"LD_PRELOAD", "LD_AUDIT", "ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS", "CUDA_LAUNCH_BLOCKING"})
+        unsetenv(variable);
+}
+
 int grade(const Options& options) {
+    clean_environment();
     const Stopwatch stopwatch;
     Rubric rubric = read_rubric(options["rubric"]);
     const Submission submission(options["submission"]);

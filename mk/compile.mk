@@ -4,7 +4,7 @@ host_objects = $(patsubst %.cpp,build/host/%.o,$1)
 
 build/host/%.o: %.cpp build/host/flags build/deps/ready | build/host/site.hpp
 	@mkdir -p $(@D) && echo '  c++     $<'
-	@$(CXX) $(host_FLAGS) $(EXTRA_FLAGS) -MMD -MP -c $< -o $@
+	@$(CXX) $(host_FLAGS) $(EXTRA_FLAGS) $(depend) -c $< -o $@.part && $(finish_object)
 
 # Other people's code, compiled once: speed matters little, and their warnings are not ours.
 build/host/starter/common/stb.o: EXTRA_FLAGS := -O1 -w
@@ -13,20 +13,21 @@ build/host/grader/core/array.o: EXTRA_FLAGS := -O3
 build/host/emulator/%.o build/host/grader/worker/trace_emulator.o: EXTRA_FLAGS := -Iemulator/include
 
 $(TRANSLATOR): build/host/emulator/translate.o
-	@$(CXX) $^ -o $@
+	@$(CXX) $^ -o $@.part && $(finish)
 
 # A file under starter/, solutions/ and so on sees the header of the exercise that its path names.
 exercise_of = $(firstword $(filter $(EXERCISES),$(subst /, ,$1)))
 cuda_includes = -I. $(addprefix -Istarter/,$(call exercise_of,$1))
 
 gpu_TOOLS := build/gpu/toolkit-works
-cpu_TOOLS := build/cpu/flags emulator/emucc $(TRANSLATOR)
-checked_TOOLS := build/checked/flags emulator/emucc $(TRANSLATOR)
+EMULATOR_FILES := emulator/emucc emulator/limits.txt $(wildcard emulator/include/*.h emulator/include/*/*.h)
+cpu_TOOLS := build/cpu/flags $(EMULATOR_FILES) $(TRANSLATOR)
+checked_TOOLS := build/checked/flags $(EMULATOR_FILES) $(TRANSLATOR)
 
 define cuda_rule
 build/$1/%.o: %.cu $$($1_TOOLS)
 	@mkdir -p $$(@D) && echo '  $2 $$<'
-	@$$($1_COMPILE) $$($1_WARNINGS) $$(call cuda_includes,$$<) -c $$< -o $$@
+	@$$($1_COMPILE) $$($1_WARNINGS) $$(call cuda_includes,$$<) $$(depend) -c $$< -o $$@.part && $$(finish_object)
 endef
 $(eval $(call cuda_rule,gpu,nvcc   ))
 $(eval $(call cuda_rule,cpu,emulate))
@@ -34,7 +35,7 @@ $(eval $(call cuda_rule,checked,checked))
 
 build/gpu/%.o: %.cpp build/gpu/toolkit-works build/host/flags
 	@mkdir -p $(@D) && echo '  c++     $<'
-	@$(CXX) $(host_FLAGS) $(addprefix -isystem ,$(CUDA_INCLUDES)) -MMD -MP -c $< -o $@
+	@$(CXX) $(host_FLAGS) $(addprefix -isystem ,$(CUDA_INCLUDES)) $(depend) -c $< -o $@.part && $(finish_object)
 
 # What a program of each variant links besides its own code.
 ADVICE := build/host/starter/common/gpu_advice.o
@@ -45,4 +46,6 @@ checked_RUNTIME := $(cpu_RUNTIME) build/host/emulator/access_checks.o
 COMMON := $(call host_objects,$(addprefix starter/common/,files.cpp image_io.cpp netpbm.cpp exif.cpp stb.cpp))
 serial_objects = $(call host_objects,$(filter-out %/main.cpp,$(wildcard starter/$1/*.cpp)))
 
+# Nothing that is built is empty, but a machine that goes down can leave files so, and they would look up to date.
+$(shell find build/host build/gpu build/cpu build/checked -type f -empty -not -name '*.part' -not -name '*.ii' -not -name '*.[0-9]*' -delete 2>/dev/null)
 -include $(shell find build/host build/gpu build/cpu build/checked -name '*.d' 2>/dev/null)

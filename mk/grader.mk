@@ -8,11 +8,11 @@ GRADER_OBJECTS := $(call host_objects,$(wildcard $(GRADER_ROOMS:%=grader/%/*.cpp
 
 build/host/bin/grader: build/host/grader/main.o build/host/grader/criteria.o $(GRADER_OBJECTS)
 	@mkdir -p $(@D)
-	@$(CXX) $^ -o $@ -pthread
+	@$(CXX) $^ -o $@.part -pthread && $(finish)
 
 build/host/bin/%: build/host/tools/%.o $(GRADER_OBJECTS)
 	@mkdir -p $(@D)
-	@$(CXX) $^ -o $@ -pthread
+	@$(CXX) $^ -o $@.part -pthread && $(finish)
 
 # A worker is one CUDA file linked with the harness of its exercise.
 gpu_OBSERVER := build/gpu/grader/worker/intercept.o build/gpu/grader/worker/trace_cupti.o
@@ -23,18 +23,19 @@ worker_libraries = -Wl,@build/$1/wrapped $(if $(filter gpu,$1),-lcupti) $($1_LIB
 # The linker sends calls of NAME to every __wrap_NAME that the harness defines.
 build/%/wrapped: $$($$*_OBSERVER) $$($$*_RUNTIME)
 	@mkdir -p $(@D)
-	@nm $^ | sed -n 's/.* T __wrap_/--wrap=/p' >$@
+	@nm $^ | sed -n 's/.* T __wrap_/--wrap=/p' >$@.part && $(finish)
 
 define link_worker
 @mkdir -p $(@D)
-@$($1_LINK) $< -Wl,--whole-archive $(filter %.a,$^) -Wl,--no-whole-archive -o $@ $(WORKER_LIBRARIES) $(call worker_libraries,$1)
+@$($1_LINK) $< -Wl,--whole-archive $(filter %.a,$^) -Wl,--no-whole-archive -o $@.part $(WORKER_LIBRARIES) $(call worker_libraries,$1)
+@$(finish)
 endef
 
 define worker_rules
 build/$2/harness/$1.a: build/host/grader/worker/main.o build/host/grader/worker/audit.o build/host/grader/exercises/$1/entry.o $(call serial_objects,$1) \
 		$($2_OBSERVER) $($2_RUNTIME) build/$2/wrapped
-	@mkdir -p $$(@D) && rm -f $$@
-	@ar qc $$@ $$(filter %.o,$$^)
+	@mkdir -p $$(@D) && rm -f $$@.part
+	@ar qc $$@.part $$(filter %.o,$$^) && $$(finish)
 
 build/$2/workers/$1/yours: build/$2/starter/$1/cuda_$1.o build/$2/harness/$1.a
 	$$(call link_worker,$2)
@@ -96,7 +97,7 @@ endif
 
 define run_grader
 +@variant=$$($(MAKE) -s backend | sed s/cpu/checked/) && \
-{ $(MAKE) -s harness-$$variant || { echo 'NOT GRADED: the grader itself could not be built on this machine.' >&2; exit 3; }; } && \
+{ { [ $$variant = gpu ] || $(MAKE) -s needs-gcc; } && $(MAKE) -s harness-$$variant || { echo 'NOT GRADED: the grader itself could not be built on this machine.' >&2; exit 3; }; } && \
 build/host/bin/grader build/$$variant --submission "$$SUBMISSION" --exercise "$$EXERCISE" --only "$$ONLY" \
     --seed "$$SEED" --rubric "$$RUBRIC" --out "$(if $(OUT_WAS_TYPED),$$OUT)" $1
 endef

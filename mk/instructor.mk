@@ -5,7 +5,7 @@
 # The baselines that go into the pack must run on every card that a student may meet.
 build/gpu/dist/%.o: grader/exercises/%/baseline.cu build/gpu/grader/exercises/%/baseline.o
 	@mkdir -p $(@D) && echo '  nvcc    $< (for the pack)'
-	@$(gpu_BASE) $$($(ARCH_SCRIPT) --portable 2>/dev/null) -Istarter/$* -c $< -o $@
+	@$(gpu_BASE) $$($(ARCH_SCRIPT) --portable 2>/dev/null) -Istarter/$* -c $< -o $@.part && $(finish)
 
 BASELINES := $(if $(and $(NVCC_PATH),$(filter-out cpu,$(or $(BACKEND),gpu))),$(CHOSEN:%=build/gpu/dist/%.o))
 write_pack = bash tools/dist.sh $1 '$(EXERCISES)' "$$EXERCISE" '$(if $(BASELINES),build/gpu/dist)'
@@ -55,7 +55,7 @@ $(foreach exercise,$(BENCHED),$(eval $(call peer_rule,$(exercise))))
 
 build/host/bin/bench: build/host/bench/main.o $(GRADER_OBJECTS)
 	@mkdir -p $(@D)
-	@$(CXX) $^ -o $@ -pthread
+	@$(CXX) $^ -o $@.part -pthread && $(finish)
 
 bench-parts: build/host/bin/bench build/gpu/harness.ini build/gpu/doctor $(call stage_workers,gpu,$(BENCHED)) $(PEERS)
 	@:

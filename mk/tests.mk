@@ -5,13 +5,13 @@
 build/host/tests/%.o: EXTRA_FLAGS := -O0
 build/host/bin/tests: $(call host_objects,$(shell find tests -name '*.cpp' -not -path 'tests/data/*')) $(GRADER_OBJECTS) $(ADVICE)
 	@mkdir -p $(@D)
-	@$(CXX) $^ -o $@ -pthread
+	@$(CXX) $^ -o $@.part -pthread && $(finish)
 
 # Checks of CUDA's behaviour, which the emulator and a real card must both pass.
 define cuda_tests_rule
 build/$1/bin/cuda-tests: $(patsubst %.cu,build/$1/%.o,$(wildcard tests/cuda/*.cu)) $($1_RUNTIME)
 	@mkdir -p $$(@D)
-	@$($1_LINK) $$^ -o $$@ $($1_LIBRARIES)
+	@$($1_LINK) $$^ -o $$@.part $($1_LIBRARIES) && $$(finish)
 endef
 $(foreach variant,gpu cpu,$(eval $(call cuda_tests_rule,$(variant))))
 

@@ -27,7 +27,7 @@ endif
 comma := ,
 gpu_BASE := $(NVCC_PATH) -ccbin $(CXX) -std=c++17 -O2 --expt-relaxed-constexpr -Wno-deprecated-gpu-targets -Istarter/common
 gpu_COMPILE := $(gpu_BASE) -lineinfo $(ARCH_FLAGS) $(NVCCFLAGS)
-gpu_WARNINGS := $(addprefix -Xcompiler=,$(WARNINGS)) $(if $(WERROR),-Werror all-warnings) -MMD -MP
+gpu_WARNINGS := $(addprefix -Xcompiler=,$(WARNINGS)) $(if $(WERROR),-Werror all-warnings)
 gpu_LINK := $(CXX)
 gpu_LIBRARIES := $(addprefix -L,$(CUDA_FOLDERS)) $(addprefix -Wl$(comma)-rpath=,$(CUDA_FOLDERS)) -lcudart_static -ldl -lrt -pthread
 
@@ -43,6 +43,12 @@ checked_COMPILE := $(EMULATE) -O1 -g1 -fno-optimize-sibling-calls $(SANITIZERS) 
 checked_LINK := $(CXX) $(SANITIZERS) -no-pie
 checked_LIBRARIES := -pthread
 
+# A recipe writes $@.part and then says $(finish), so that a killed build leaves no half-written file behind.
+# With $(depend) a compiler also lists the headers that it read.
+finish = mv -f $@.part $@
+depend = -MMD -MP -MT $@ -MF $(@:.o=.d).part
+finish_object = mv -f $(@:.o=.d).part $(@:.o=.d) && $(finish)
+
 # $(call update,FILE,TEXT) rewrites FILE only when its text has changed, so that what depends on it
 # is rebuilt just then.
 define newline
@@ -50,10 +56,16 @@ define newline
 
 endef
 quote = '$(subst $(newline),' ',$(subst ','\'',$1))'
-update = mkdir -p $(dir $1) && { printf '%s\n' $(call quote,$2) | cmp -s - $1 || printf '%s\n' $(call quote,$2) >$1; }
+update = mkdir -p $(dir $1) && { printf '%s\n' $(call quote,$2) | cmp -s - $1 || { printf '%s\n' $(call quote,$2) >$1.$$$$ && mv -f $1.$$$$ $1; }; }
 
 build/host/flags: FORCE
 	@$(call update,$@,$(CXX) $(host_FLAGS))
+
+build/checked/flags: needs-gcc
+.PHONY: needs-gcc
+needs-gcc:
+	@if $(CXX) -dM -E -x c++ /dev/null | grep __clang__ >/dev/null; then \
+	    echo "CXX=$(CXX) is clang, but the emulator's checks need GCC's sanitizers. Name g++ instead: make CXX=g++" >&2; exit 1; fi
 
 build/cpu/flags build/checked/flags: build/%/flags: FORCE
 	@$(call update,$@,$($*_COMPILE) $($*_WARNINGS) $($*_LINK))
@@ -65,7 +77,7 @@ build/gpu/flags: FORCE
 build/gpu/toolkit-works: build/gpu/flags
 	@$(ARCH_SCRIPT) >/dev/null
 	@bash tools/check_toolkit.sh $(gpu_BASE)
-	@touch $@
+	@echo yes >$@
 
 build/host/site.hpp: FORCE
 	@$(call update,$@,#define SITE_SRUN "$(SRUN)")

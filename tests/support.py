@@ -1,6 +1,7 @@
 import csv
 import io
 import os
+import shutil
 import subprocess
 import tarfile
 import tempfile
@@ -50,6 +51,16 @@ class FolderTest(unittest.TestCase):
         for name, data in files.items():
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / name).write_bytes(data)
+
+    def copy_of_lab(self, with_build=False):
+        """With the build, and its dates, only what a test changes is compiled again."""
+        lab = self.folder / "lab"
+        left_out = (".", "cuda-") if with_build else (".", "cuda-", "build")
+
+        def ignore(at, names):
+            return [name for name in names if (at == "." and name.startswith(left_out)) or name == "test-logs"]
+
+        return lab if lab.exists() else shutil.copytree(".", lab, symlinks=True, ignore=ignore)
 
     def command(self, *words, code=0, **options):
         run = subprocess.run(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False, **options)

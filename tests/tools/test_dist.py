@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import tarfile
 import zipfile
 from pathlib import Path
@@ -15,14 +14,7 @@ class Pack(FolderTest):
 
     def make_in_copy(self, *words, code=0):
         """The instructor's own build/cuda-lab.tar.gz is left alone."""
-        lab = self.folder / "lab"
-        if not lab.exists():
-            shutil.copytree(
-                ".",
-                lab,
-                symlinks=True,
-                ignore=lambda at, names: [n for n in names if at == "." and n.startswith((".", "build", "cuda-"))],
-            )
+        lab = self.copy_of_lab()
         self.command("make", "-s", "-C", lab, f"DEPS={Path('build/deps/include').resolve()}", *words, code=code)
         return lab / "build"
 
