@@ -18,10 +18,10 @@ namespace {
 
 constexpr std::size_t MOST_REPORTS = 8;
 
-// A faulty line is reported once, not once for each thread.
-bool is_news(void* pc) {
-    static std::set<void*> reported;
-    return reported.size() < MOST_REPORTS && reported.insert(pc).second;
+// A faulty line is reported once, not once for each thread. Many faults of one kind hide none of another.
+bool is_news(void* pc, Fault::Kind kind) {
+    static std::set<void*> reported[Fault::Limit];
+    return reported[kind].size() < MOST_REPORTS && reported[kind].insert(pc).second;
 }
 
 // True unless a barrier, or a meeting of their common warp, lies between `earlier` and the running thread.
@@ -39,7 +39,8 @@ void check_race(Region& region, std::size_t offset, std::size_t bytes, bool is_w
     const Access access{running.barrier, running.warp_meeting, running.thread, pc};
     for (std::size_t byte = offset; byte < offset + bytes; ++byte) {
         const Access& other = is_write ? region.reads[byte] : region.writes[byte];
-        if (other.thread != running.thread && is_unordered(other) && is_news(is_write ? other.pc : pc)) {
+        if (other.thread != running.thread && is_unordered(other) &&
+            is_news(is_write ? other.pc : pc, Fault::Race)) {
             report_fault("a race on shared memory: this line " + std::string(is_write ? "writes" : "reads") +
                              " what another thread " + (is_write ? "reads" : "writes") + " at " +
                              source_line(other.pc) +
@@ -65,17 +66,27 @@ bool is_unwritten(const Region& region, std::size_t offset, std::size_t bytes) {
     return true;
 }
 
+// A wide load counts if any of its words does.
+bool reaches_unwritten(const Region& region, std::size_t offset, std::size_t bytes) {
+    constexpr std::size_t WORD = 4;
+    for (std::size_t at = 0; at < bytes; at += WORD) {
+        if (is_unwritten(region, offset + at, std::min(WORD, bytes - at))) return true;
+    }
+    return false;
+}
+
 void check_region(Region& region, const char* address, std::size_t bytes, bool is_write, void* pc) {
     if (region.space == Space::Freed) die_of_fault(describe_bad_address(address));
     if (!region.holds(address, bytes)) {
-        if (is_news(pc)) report_fault(describe_bad_address(address));
+        if (is_news(pc, Fault::MemoryError)) report_fault(describe_bad_address(address));
         return;
     }
     const std::size_t offset = address - region.begin;
     if (region.space == Space::Shared) check_race(region, offset, bytes, is_write, pc);
     if (is_write) {
         region.mark_written(address, bytes);
-    } else if (region.space == Space::Device && is_unwritten(region, offset, bytes) && is_news(pc)) {
+    } else if (region.space == Space::Device && reaches_unwritten(region, offset, bytes) &&
+               is_news(pc, Fault::Unwritten)) {
         report_fault(describe_thread() + " read device memory that nothing has written, at byte " +
                          std::to_string(offset) + " of " + std::to_string(region.bytes) +
                          ". Upload or cudaMemset it first.",

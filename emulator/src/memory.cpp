@@ -13,6 +13,9 @@
 #include "scheduler.hpp"
 
 namespace emu {
+
+void (*allocation_listener)(char*, std::size_t) = nullptr;
+
 namespace {
 
 constexpr std::size_t MARGIN = std::size_t{256} << 10;
@@ -70,6 +73,7 @@ cudaError_t allocate(Space space, void** pointer, std::size_t bytes) {
     Region* region = bytes > free_device_bytes() ? nullptr : map_region(space, bytes);
     if (region == nullptr) return fail(cudaErrorMemoryAllocation);
     std::memset(region->begin, DEVICE_POISON, bytes);
+    if (allocation_listener != nullptr) allocation_listener(region->begin, bytes);
     if (space == Space::Device) {
         region->written.resize(bytes);
         protect(*region, PROT_NONE);

@@ -71,14 +71,19 @@ Verdict explain_failure(const Session& session, Examiner& examiner, const std::s
     Remarks remarks;
     Diagnosis diagnosis;
     if (!failure.reply.hit_a_limit()) {
-        if (examiner.on_gpu && failure.reply.summary.calls[Kernel] > 0) {
-            std::vector<Case> cases =
-                select_cases(examiner, session.rubric.memory_cases, {failure.input.pattern});
-            if (session.exercise.cost(failure.input) < SMALL_CASE_COST)
-                cases.insert(cases.begin(), failure.input);
+        std::vector<Case> cases =
+            select_cases(examiner, session.rubric.memory_cases, {failure.input.pattern});
+        if (session.exercise.cost(failure.input) < SMALL_CASE_COST)
+            cases.insert(cases.begin(), failure.input);
+        if (examiner.on_gpu && failure.reply.summary.calls[Kernel] > 0)
             remarks.warnings = check_memory(session, examiner, cases).warnings;
-        }
+
+        // Further cases may show the first read of unwritten memory, which must not take the blame unweighed.
+        const bool was_weighed = examiner.findings.has(Finding::Unwritten);
+        cases.push_back(failure.input);
+        weigh_unwritten_reads(session, examiner, cases);
         diagnosis = diagnose(examiner, failure);
+        if (!was_weighed) weigh_unwritten_reads(session, examiner, cases);
         if (may_shrink && failure.reply.returned()) failure = shrink(examiner, std::move(failure), options);
     }
 
@@ -126,6 +131,7 @@ Verdict replay_case(const Session& session, const Case& input) {
     Lines warnings;
     if (session.exercise.cost(input) < SMALL_CASE_COST)
         warnings = check_memory(session, examiner, {input}).warnings;
+    weigh_unwritten_reads(session, examiner, {input});
     return {examiner.findings.has_faults()
                 ? Mark::failed(Fault{Cause::MemoryError}, examiner.findings.faults())
                 : Mark::passed(session.exercise.describe(input) + " is right"),

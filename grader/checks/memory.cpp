@@ -1,5 +1,6 @@
 #include "grader/checks/memory.hpp"
 
+#include <algorithm>
 #include <future>
 
 #include "grader/running/sanitizers.hpp"
@@ -78,7 +79,38 @@ MemoryCheck check_on_emulator(Examiner& examiner, const std::vector<Case>& cases
     return {"ASan, UBSan, the race check", {}};
 }
 
+bool give_the_same(const ExerciseRubric& rubric, const Job& job, const Reply& first, const Reply& second) {
+    const auto same_bytes = [](const Array& a, const Array& b) { return a.bytes == b.bytes; };
+    return first.fault.cause == second.fault.cause &&
+           (std::equal(first.outputs.begin(), first.outputs.end(), second.outputs.begin(), same_bytes) ||
+            compare_outputs(rubric, job, first.outputs, second.outputs)
+                .difference.acceptable);  // atomics add in any order
+}
+
+bool fresh_memory_matters(const Session& session, const std::vector<Job>& jobs) {
+    std::vector<Reply> first;
+    for (const Fresh fresh : {Fresh::Zeros, Fresh::NotANumber, Fresh::Huge, Fresh::Poison, Fresh::Noise}) {
+        Worker worker = session.start_worker();  // anew, because buffers may be kept between calls
+        CallOptions options;
+        options.fresh = fresh;
+        options.trace = false;
+        for (std::size_t i = 0; i < jobs.size(); ++i) {
+            const Reply reply = worker.call(jobs[i], options);
+            if (first.size() == i) first.push_back(reply);
+            if (!give_the_same(session.rubric, jobs[i], first[i], reply)) return true;
+        }
+    }
+    return false;
+}
+
 }  // namespace
+
+void weigh_unwritten_reads(const Session& session, Examiner& examiner, const std::vector<Case>& cases) {
+    if (!examiner.findings.has(Finding::Unwritten)) return;
+    std::vector<Job> jobs = examiner.jobs_with_unwritten_reads;
+    for (const Case& input : cases) jobs.push_back(session.exercise.make_job(input));
+    examiner.findings.unwritten_is_harmless = !fresh_memory_matters(session, jobs);
+}
 
 MemoryCheck check_memory(const Session& session, Examiner& examiner, const std::vector<Case>& cases) {
     return examiner.on_gpu ? check_on_gpu(session, examiner.findings, cases)

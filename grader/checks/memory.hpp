@@ -10,3 +10,7 @@ struct MemoryCheck {
 
 // What the checkers find joins the examiner's findings.
 MemoryCheck check_memory(const Session& session, Examiner& examiner, const std::vector<Case>& cases);
+
+// If a read of unwritten memory has been found, runs these cases, and those that showed it, with other values
+// in fresh memory. Where no result changes, the finding becomes a warning.
+void weigh_unwritten_reads(const Session& session, Examiner& examiner, const std::vector<Case>& cases);

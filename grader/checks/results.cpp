@@ -61,16 +61,24 @@ public:
         if (!is_known_clean) examiner.worker->reset();  // a process reports each faulty line only once
 
         const std::vector<Case> cases = select_cases(examiner, all_cases(session), patterns_);
-        if (std::optional<Verdict> failure = compare_all(session, examiner, criterion, cases))
+        if (std::optional<Verdict> failure = compare_all(session, examiner, criterion, cases, Fresh::Poison))
             return *failure;
 
         Verdict verdict = Mark::passed(format("%zu cases right", cases.size()));
+        std::vector<Case> small_cases;
         if (!is_known_clean) {
             const Lines& patterns = is_first ? session.exercise.facts.patterns : patterns_;
-            const MemoryCheck memory = check_memory(
-                session, examiner, select_cases(examiner, session.rubric.memory_cases, patterns));
+            small_cases = select_cases(examiner, session.rubric.memory_cases, patterns);
+            const MemoryCheck memory = check_memory(session, examiner, small_cases);
             if (!memory.checkers.empty()) verdict.mark.summary += "; clean under " + memory.checkers;
             verdict.remarks.warnings = memory.warnings;
+        }
+        weigh_unwritten_reads(session, examiner, small_cases);
+        if (examiner.findings.unwritten_is_harmless) {  // and at every other size too?
+            examiner.worker->reset();
+            if (std::optional<Verdict> failure =
+                    compare_all(session, examiner, criterion, cases, Fresh::NotANumber))
+                return *failure;
         }
         verdict.remarks.add({examiner.findings.warnings()});
         if (examiner.findings.has_faults()) {
@@ -94,8 +102,10 @@ public:
 
 private:
     static std::optional<Verdict> compare_all(const Session& session, Examiner& examiner,
-                                              const Criterion& criterion, const std::vector<Case>& cases) {
+                                              const Criterion& criterion, const std::vector<Case>& cases,
+                                              Fresh fresh) {
         CallOptions options;
+        options.fresh = fresh;
         for (const Case& input : cases) {
             Trial trial = examiner.run(input, options);
             if (!trial.passed())

@@ -58,6 +58,7 @@ public:
     const bool on_gpu;
     const std::shared_ptr<Worker> worker;
     Findings findings;  // in the calls so far
+    std::vector<Job> jobs_with_unwritten_reads;
 
 private:
     Random random_;

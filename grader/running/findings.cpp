@@ -47,11 +47,15 @@ bool Findings::has(Finding::Kind kind) const {
                        [&](const Finding& finding) { return finding.kind == kind; });
 }
 
+bool Findings::is_a_fault(const Finding& finding) const {
+    return finding.kind != Finding::UndefinedBehaviour &&
+           !(finding.kind == Finding::Unwritten && unwritten_is_harmless);
+}
+
 Hints Findings::faults() const {
     Hints hints;
     for (const Finding& finding : all_) {
-        if (finding.kind != Finding::UndefinedBehaviour)
-            hints.push_back({tag_of(finding.kind), sentence(finding)});
+        if (is_a_fault(finding)) hints.push_back({tag_of(finding.kind), sentence(finding)});
     }
     return hints;
 }
@@ -61,6 +65,11 @@ Lines Findings::warnings() const {
     for (const Finding& finding : all_) {
         if (finding.kind == Finding::UndefinedBehaviour)
             lines.push_back("Undefined behaviour: " + sentence(finding));
+        if (finding.kind != Finding::Unwritten || !unwritten_is_harmless) continue;
+        lines.push_back(excerpt(finding.place[0] == 0 ? "a thread" : finding.place, 1) +
+                        " reads device memory that nothing has written, such as a row's padding. Whatever "
+                        "the grader put there, the result stayed the same, so this costs no points. "
+                        "cudaMemset would clear it.");
     }
     return lines;
 }

@@ -11,10 +11,15 @@ public:
     bool has(Finding::Kind kind) const;
     bool has_faults() const { return !faults().empty(); }
 
+    // Reads of memory that nothing wrote fail, unless they are known not to reach the result.
+    bool unwritten_is_harmless = false;
+
     // Those that fail a criterion, and those that a GPU lets pass.
     Hints faults() const;
     Lines warnings() const;
 
 private:
+    bool is_a_fault(const Finding& finding) const;
+
     std::vector<Finding> all_;
 };

@@ -7,11 +7,13 @@
 #include <map>
 #include <mutex>
 
+#include "grader/worker/fresh.hpp"
 #include "grader/worker/observer.hpp"
 #include "starter/common/stopwatch.hpp"
 
 extern "C" cudaError_t __real_cudaFree(void*);
 extern "C" cudaError_t __real_cudaDeviceSynchronize();
+extern "C" cudaError_t __real_cudaMemcpy(void*, const void*, size_t, cudaMemcpyKind);
 
 namespace {
 
@@ -54,18 +56,30 @@ cudaError_t observe(Step step, Real real, bool may_fail = true) {
     return step == Allocation ? cudaErrorMemoryAllocation : cudaErrorInvalidValue;
 }
 
-cudaError_t note_allocation(cudaError_t status, void** pointer, size_t bytes, bool may_poison = true) {
+// Poison is for every call, so it leaves out memory from a stream, for which it would have to wait.
+void fill_allocation([[maybe_unused]] void* pointer, [[maybe_unused]] size_t bytes,
+                     [[maybe_unused]] bool is_from_stream) {
+#ifndef CUDA_EMULATOR  // it fills memory itself, and must not take that for a write
+    if (state().options.fresh != Fresh::Poison) {
+        std::vector<char> fresh(bytes);
+        fill_fresh(fresh.data(), bytes, state().options.fresh);
+        __real_cudaDeviceSynchronize();
+        __real_cudaMemcpy(pointer, fresh.data(), bytes, cudaMemcpyHostToDevice);
+        __real_cudaDeviceSynchronize();
+    } else if (!is_from_stream && state().options.poison &&
+               cudaMemset(pointer, DEVICE_POISON, bytes) == cudaSuccess) {
+        __real_cudaDeviceSynchronize();
+    }
+#endif
+}
+
+cudaError_t note_allocation(cudaError_t status, void** pointer, size_t bytes, bool is_from_stream = false) {
     if (status != cudaSuccess || *pointer == nullptr) return status;
     const std::lock_guard lock(state().mutex);
     state().allocations[static_cast<char*>(*pointer)] = bytes;
     state().live_bytes += bytes;
     state().seen.summary.peak_bytes = std::max<size_t>(state().seen.summary.peak_bytes, state().live_bytes);
-#ifdef CUDA_EMULATOR
-    may_poison = false;  // it does so itself, and must not take the poison for a write
-#endif
-    if (may_poison && state().options.poison && cudaMemset(*pointer, DEVICE_POISON, bytes) == cudaSuccess) {
-        __real_cudaDeviceSynchronize();
-    }
+    fill_allocation(*pointer, bytes, is_from_stream);
     return status;
 }
 
@@ -154,7 +168,7 @@ WRAP(cudaMalloc, (void** p, size_t n), (p, n),
 WRAP(cudaMallocManaged, (void** p, size_t n, unsigned flags), (p, n, flags),
      observe(Allocation, [&] { return note_allocation(REAL(), p, n); }))
 WRAP(cudaMallocAsync, (void** p, size_t n, cudaStream_t s), (p, n, s),
-     observe(Allocation, [&] { return note_allocation(REAL(), p, n, false); }))
+     observe(Allocation, [&] { return note_allocation(REAL(), p, n, true); }))
 WRAP(cudaMallocPitch, (void** p, size_t* pitch, size_t n, size_t rows), (p, pitch, n, rows),
      observe(Allocation, [&] { const cudaError_t status = REAL(); return note_allocation(status, p, *pitch * rows); }))
 WRAP(cudaMallocHost, (void** p, size_t n), (p, n), observe(Allocation, REAL))

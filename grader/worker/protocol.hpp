@@ -52,9 +52,13 @@ constexpr std::array<const char*, NoStep> STEP_NAMES = {"context",  "allocation"
 constexpr unsigned char HOST_POISON = 0xDB;
 constexpr unsigned char DEVICE_POISON = 0xCD;
 
+// What fresh device memory holds. The others show whether a value that nothing wrote can reach the result.
+enum class Fresh { Poison, Zeros, NotANumber, Huge, Noise };
+
 struct CallOptions {
     bool trace = true;
     bool poison = true;
+    Fresh fresh = Fresh::Poison;
     bool audit = false;  // look for the result among the bytes that were uploaded
     bool suppress_launches = false;
     bool reuse_input = false;

@@ -3,11 +3,17 @@
 #include <utility>
 
 #include "emu/control.h"
+#include "grader/worker/fresh.hpp"
 #include "grader/worker/observer.hpp"
 
 namespace {
 
 std::vector<Activity> activities;
+Fresh fresh = Fresh::Poison;
+
+void refill(char* memory, std::size_t bytes) {
+    fill_fresh(memory, bytes, fresh);
+}
 
 void record(const emu::Operation& operation) {
     constexpr Step STEP_OF_KIND[] = {Kernel, Upload, Download, DeviceCopy, Fill, NoStep};
@@ -36,6 +42,8 @@ void start_trace(const CallOptions& options) {
     emu::set_thread_order(static_cast<emu::ThreadOrder>(options.thread_order));
     emu::operation_listener = options.trace ? record : nullptr;
     emu::fault_listener = pass_on;
+    fresh = options.fresh;
+    emu::allocation_listener = fresh == Fresh::Poison ? nullptr : refill;
 }
 
 std::vector<Activity> stop_trace() {

@@ -12,6 +12,9 @@ namespace emu {
 enum class ThreadOrder { Forward, Reverse, Shuffled };
 void set_thread_order(ThreadOrder order);
 
+// Called for each allocation, after it has been poisoned.
+extern void (*allocation_listener)(char* memory, std::size_t bytes);
+
 // A mistake of the student's code, or something valid that the emulator cannot do.
 struct Fault {
     enum Kind { MemoryError, Race, Unwritten, Barrier, Limit } kind;

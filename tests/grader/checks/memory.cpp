@@ -40,3 +40,44 @@ TEST_CASE("mistake: adding into memory that nothing wrote") {
         .with(STORE, "dest[y * width + x] += sum / weight_sum;")
         .fails("uninitialised memory", "nothing has written");
 }
+
+namespace {
+
+// A blur whose input has spare cells behind it that nothing writes. `use` turns one of them into a term of
+// the result.
+Variant with_unwritten(const std::string& use) {
+    return Variant(NAIVE)
+        .with("cudaMalloc(&device_src, bytes)", "cudaMalloc(&device_src, bytes + 16)")
+        .with(STORE,
+              "const volatile float* spare = src + width * height; const float a = spare[0], b = spare[1];"
+              "dest[y * width + x] = sum / weight_sum + (" +
+                  use + ");");
+}
+
+}  // namespace
+
+TEST_CASE("unwritten: a value that cannot change the result is a warning") {
+    const Report report = with_unwritten("radius < 0 ? a + b : 0").grade();
+    CHECK_MESSAGE(report.earned() == Lines{"correct"}, report.printed);
+    expect_text(report.printed, "reads device memory that nothing has written, such as");
+}
+
+TEST_CASE("unwritten: a value that can change the result fails") {
+    for (const char* use : {"a * 0 + b * 0", "fmaxf(a, 0) + fmaxf(b, 0)", "a < b || b < a ? 1 : 0",
+                            "width == 259 ? a * 0 + b * 0 : 0"}) {
+        with_unwritten(use).fails("uninitialised memory", "nothing has written");
+    }
+}
+
+TEST_CASE("unwritten: a harmless read takes no blame for another mistake") {
+    Report report = with_unwritten("radius < 0 ? a + b : 0").with("CENTRE_WEIGHT", "1.0f").grade();
+    CHECK_MESSAGE(report.tests["correct"].mistakes == Lines{"centre weight"}, report.printed);
+}
+
+TEST_CASE("mistake: an overrun fails each criterion that it touches") {
+    const Report report =
+        Variant(WARMUP)
+            .with("if (i < length) dest[i] = src[i] + amount;", "dest[i] = src[i] + amount;")
+            .grade("");
+    CHECK_MESSAGE((report.earned() == Lines{"fade", "fade-above"}), report.printed);
+}
