@@ -99,9 +99,11 @@ std::optional<Case> choose_replay(const Options& options, const std::vector<cons
     return input;
 }
 
-std::optional<Card> inspect_machine(const Options& options, Harness& harness, Rubric& rubric,
-                                    Grading& grading) {
+void confine(const Options& options, Harness& harness) {
     if (options.sandbox) harness.use_sandbox(options.hidden);
+}
+
+std::optional<Card> inspect_machine(const Harness& harness, Rubric& rubric, Grading& grading) {
     if (!harness.on_gpu()) {
         grading.notes.push_back("Speed is never scored here. For a GPU, run on the cluster:\n    " +
                                 harness.srun() + " make grade");
@@ -155,8 +157,15 @@ int grade(const Options& options) {
         replay_arguments += " SUBMISSION=" + shell_quote(options["submission"]);
     }
     Setting setting{rubric, harness, std::nullopt, grading.seed, options["out"], replay_arguments};
+    std::optional<Harness> emulator;
+    if (const fs::path beside = fs::path(options.harness).parent_path() / "checked";
+        harness.on_gpu() && fs::exists(beside / "harness.ini")) {
+        setting.emulator = &emulator.emplace(beside);
+    }
     try {
-        setting.card = inspect_machine(options, harness, rubric, grading);
+        if (emulator) confine(options, *emulator);
+        confine(options, harness);
+        setting.card = inspect_machine(harness, rubric, grading);
     } catch (const MachineFault& error) {
         grading.fault = error.fault;
     }

@@ -78,6 +78,8 @@ CHOSEN := $(or $(filter $(EXERCISES),$(subst $(comma), ,$(EXERCISE))),$(EXERCISE
 harness-gpu harness-checked: harness-%: build/host/bin/grader build/%/harness.ini $(foreach exercise,$(CHOSEN),build/%/harness/$(exercise).a)
 	@:
 harness-gpu: build/gpu/doctor $(CHOSEN:%=build/gpu/workers/%/baseline)
+# The emulator gives a second opinion on a wrong result. Without it, grading goes on.
+harness-gpu: $(if $(shell $(is_clang) && echo yes),,build/checked/harness.ini $(CHOSEN:%=build/checked/harness/%.a))
 
 showcase-gpu showcase-cpu: showcase-%: build/host/bin/showcase build/%/harness.ini $$(call stage_workers,$$*,$(CHOSEN)) \
 		$(foreach exercise,$(CHOSEN),build/%/harness/$(exercise).a)

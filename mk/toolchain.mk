@@ -61,10 +61,11 @@ update = mkdir -p $(dir $1) && { printf '%s\n' $(call quote,$2) | cmp -s - $1 ||
 build/host/flags: FORCE
 	@$(call update,$@,$(CXX) $(host_FLAGS))
 
+is_clang = $(CXX) -dM -E -x c++ /dev/null | grep __clang__ >/dev/null
 build/checked/flags: needs-gcc
 .PHONY: needs-gcc
 needs-gcc:
-	@if $(CXX) -dM -E -x c++ /dev/null | grep __clang__ >/dev/null; then \
+	@if $(is_clang); then \
 	    echo "CXX=$(CXX) is clang, but the emulator's checks need GCC's sanitizers. Name g++ instead: make CXX=g++" >&2; exit 1; fi
 
 build/cpu/flags build/checked/flags: build/%/flags: FORCE

@@ -14,6 +14,10 @@ std::string backend_folder() {
     return on_gpu() ? "build/gpu" : "build/cpu";
 }
 
+std::string harness_folder() {
+    return on_gpu() ? "build/gpu" : "build/checked";
+}
+
 void needs(bool is_met, const std::string& what) {
     constexpr int SKIPPED = 77;
     if (is_met) return;
@@ -43,9 +47,9 @@ Lines Report::earned() const {
     return names;
 }
 
-Report run_grader(const Lines& arguments, const ScratchFolder& folder, bool gpu) {
-    Lines command = {"build/host/bin/grader", gpu ? "build/gpu" : "build/checked", "--seed=7",
-                     "--out=" + folder.path(), std::string("--rubric=") + RUBRIC};
+Report run_grader(const Lines& arguments, const ScratchFolder& folder, const std::string& harness) {
+    Lines command = {"build/host/bin/grader", harness, "--seed=7", "--out=" + folder.path(),
+                     std::string("--rubric=") + RUBRIC};
     command.insert(command.end(), arguments.begin(), arguments.end());
     const Finished run = run_command(command);
     REQUIRE(run.ending.kind == Ending::Exited);
@@ -97,8 +101,8 @@ Variant& Variant::declaring(const std::string& declarations) {
     return with(include, include + "\n" + declarations);
 }
 
-Variant& Variant::on_emulator() {
-    gpu_ = false;
+Variant& Variant::with_harness(const std::string& folder) {
+    harness_ = folder;
     return *this;
 }
 
@@ -115,7 +119,7 @@ Report Variant::grade(const std::string& only) const {
     Lines arguments = {"--submission=" + folder.path(), "--exercise=" + exercise, "--only=" + only,
                        "--rubric=" + folder / "rubric.ini"};
     if (sandbox_) arguments.emplace_back("--sandbox");
-    return run_grader(arguments, folder, gpu_);
+    return run_grader(arguments, folder, harness_);
 }
 
 void Variant::fails(const std::string& tag, const std::string& text, const std::string& criterion) const {

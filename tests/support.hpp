@@ -24,6 +24,9 @@ bool on_gpu();
 // "build/gpu" or "build/cpu".
 std::string backend_folder();
 
+// "build/gpu" or "build/checked".
+std::string harness_folder();
+
 // Ends the test as skipped, unless `is_met`.
 void needs(bool is_met, const std::string& what);
 
@@ -62,7 +65,8 @@ struct Report {
 };
 
 // Runs the grader, and reads the results.json that it leaves in `folder`.
-Report run_grader(const Lines& arguments, const ScratchFolder& folder, bool gpu = on_gpu());
+Report run_grader(const Lines& arguments, const ScratchFolder& folder,
+                  const std::string& harness = harness_folder());
 
 class Variant {
 public:
@@ -76,7 +80,8 @@ public:
     // Puts statements first in the student's function, or declarations at the top of the file.
     Variant& starting_with(const std::string& statements);
     Variant& declaring(const std::string& declarations);
-    Variant& on_emulator();
+    Variant& with_harness(const std::string& folder);
+    Variant& on_emulator() { return with_harness("build/checked"); }
     Variant& in_sandbox();
 
     // `only` names the criteria; empty means all.
@@ -94,7 +99,7 @@ public:
 
 private:
     std::string rubric_;
-    bool gpu_ = on_gpu();
+    std::string harness_ = harness_folder();
     bool sandbox_ = false;
 };
 

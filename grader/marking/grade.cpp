@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "grader/checks/failure.hpp"
 #include "grader/marking/blame.hpp"
-#include "grader/marking/settle.hpp"
+#include "grader/marking/checking.hpp"
+#include "grader/marking/second_opinion.hpp"
 #include "grader/marking/time_spent.hpp"
 
 namespace {
@@ -18,38 +18,6 @@ Criteria select_criteria(const ExerciseRubric& rubric, Lines wanted) {
         wanted.insert(wanted.end(), criterion->needs.begin(), criterion->needs.end());
     }
     return selected;
-}
-
-Mark unbuilt(const Fault& fault) {
-    Mark mark = Mark::failed(fault.sentence());
-    mark.fault = fault;
-    if (fault.cause == Cause::CompileError) {
-        mark.details = indent(fault.detail, "  ");
-        mark.hints = {{"does not compile", "Mend the first error first. The others often follow from it."}};
-    }
-    return mark;
-}
-
-Verdict check(Session& session, const Criterion& criterion, const Verdicts& earlier,
-              const std::optional<Case>& replay) {
-    if (criterion.check->needs() != Check::Needs::Files && session.build_fault()) {
-        return earlier.empty() ? unbuilt(session.build_fault()) : Mark::failed("nothing to run");
-    }
-    if (criterion.needs_a_gpu() && !session.setting.card) return Mark{Status::NotRun, "speed needs a GPU"};
-    Verdict verdict =
-        replay ? replay_case(session, *replay) : criterion.check->run(session, criterion, earlier);
-    for (std::string* text : {&verdict.mark.summary, &verdict.mark.details})
-        *text = session.without_folder(*text);
-    return verdict;
-}
-
-Verdicts check_all(Session& session, const Criteria& criteria, const std::optional<Case>& replay) {
-    Verdicts verdicts;
-    while (const Criterion* criterion = next_to_check(criteria, verdicts)) {
-        Verdict verdict = check(session, *criterion, verdicts, replay);
-        verdicts[criterion->name] = std::move(verdict);
-    }
-    return verdicts;
 }
 
 void enter_marks(const Criteria& criteria, const Verdicts& verdicts, ExerciseResult& result) {
@@ -68,11 +36,14 @@ ExerciseResult grade(const Setting& setting, const ExerciseRubric& rubric, const
     {
         Session session(setting, rubric, submission);
         verdicts = check_all(session, criteria, replay);
+        const std::optional<Verdicts> revised =
+            replay ? std::nullopt : seek_second_opinion(session, criteria, verdicts);
+        if (revised) verdicts = *revised;
         enter_marks(criteria, verdicts, result);
 
         const bool has_speed = std::any_of(criteria.begin(), criteria.end(),
                                            [](const Criterion* one) { return one->needs_a_gpu(); });
-        if (setting.card && result.marks[0].second.status == Status::Passed && !replay &&
+        if (setting.card && result.marks[0].second.status == Status::Passed && !replay && !revised &&
             (has_speed || criteria.size() == rubric.criteria.size())) {
             result.profile = describe_time_spent(session, result);
         }

@@ -37,7 +37,8 @@ Contest& Session::contest(const Case& workload) {
 }
 
 Lines Session::save_picture(const std::string& kind, const Trial& trial) const {
-    const auto picture = trial.expected().shape.samples() == 0 ? std::nullopt : exercise.draw(trial);
+    const auto picture =
+        trial.expected().shape.samples() == 0 || !setting.explains ? std::nullopt : exercise.draw(trial);
     if (!picture) return {};
     const std::string name = exercise.facts.name + "-" + kind + ".png";
     write_image(setting.output_folder + "/" + name, *picture);

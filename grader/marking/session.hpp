@@ -13,7 +13,9 @@ struct Setting {
     std::optional<Card> card;  // none on the emulator
     std::uint64_t seed;
     std::string output_folder;
-    std::string replay_arguments;  // what `make replay` needs besides exercise and case
+    std::string replay_arguments;       // what `make replay` needs besides exercise and case
+    const Harness* emulator = nullptr;  // beside a GPU's harness, for a second opinion
+    bool explains = true;               // or only finds out whether a case fails
 
     const Card& gpu() const { return card ? *card : throw std::logic_error("speed needs a GPU"); }
     const Limits& call_limits() const { return card ? rubric.gpu_call : rubric.emulator_call; }

@@ -8,7 +8,7 @@ namespace {
 
 // `setup` is shell code that ends where the grader's command can begin.
 Finished grade_after(const std::string& setup, const ScratchFolder& out,
-                     const std::string& harness = on_gpu() ? "build/gpu" : "build/checked") {
+                     const std::string& harness = harness_folder()) {
     return shell(setup + " build/host/bin/grader " + harness + " --exercise=warmup --only=correct --rubric=" +
                  RUBRIC + " --submission=" + WARMUP + " --out=" + out.path());
 }

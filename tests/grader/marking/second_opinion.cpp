@@ -1,0 +1,37 @@
+// A compiler that builds right code wrongly. A wrapper round nvcc plays it, so that no real fault is relied
+// on.
+#include "tests/support.hpp"
+
+namespace {
+
+// Grades `variant` with a compiler that defines OPTIMISED unless it is told not to optimise.
+Report grade_with_faulty_compiler(const Variant& variant) {
+    needs(on_gpu(), "a GPU");
+    const ScratchFolder folder;
+    write_file(folder / "nvcc", R"([[ $* == *-Xptxas=-O0* ]] && exec "$@"; exec "$@" -DOPTIMISED)");
+    REQUIRE(shell("mkdir " + folder / "gpu" + " && ln -s $PWD/build/checked " + folder.path() +
+                  " && ln -s $PWD/build/gpu/{harness,workers,doctor} " + folder / "gpu")
+                .ending.succeeded());
+    write_file(folder / "gpu/harness.ini", changed(read_file("build/gpu/harness.ini"),
+                                                   "compile = ", "compile = bash " + folder / "nvcc "));
+    return Variant(variant).with_harness(folder / "gpu").grade("correct checked coalesced");
+}
+
+}  // namespace
+
+TEST_CASE("card: right code that the compiler spoils keeps its points") {
+    Report report = grade_with_faulty_compiler(
+        Variant(NAIVE).with(STORE, std::string("\n#ifdef OPTIMISED\nsum *= x != 5;\n#endif\n") + STORE));
+    CHECK_MESSAGE((report.earned() == Lines{"checked", "correct"}), report.printed);
+    CHECK(report.tests["coalesced"].verdict == "not run");
+    expect_text(report.printed, "Warning: the compiler is suspect");
+    expect_text(report.printed, "Flagged for the instructor: blur/correct: the compiler is suspect");
+}
+
+TEST_CASE("card: the compiler is not suspect where the emulator finds a fault too") {
+    const Report report = grade_with_faulty_compiler(Variant(NAIVE).with(
+        STORE,
+        std::string("\n#if defined(OPTIMISED) || defined(CUDA_EMULATOR)\nsum *= x != 5;\n#endif\n") + STORE));
+    CHECK_MESSAGE(report.score == 0, report.printed);
+    CHECK(!contains(report.printed, "suspect"));
+}
