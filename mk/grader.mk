@@ -14,6 +14,12 @@ build/host/bin/%: build/host/tools/%.o $(GRADER_OBJECTS)
 	@mkdir -p $(@D)
 	@$(CXX) $^ -o $@.part -pthread && $(finish)
 
+# These only read source files, and need not wait for the whole grader to be built.
+SOURCE_TOOLS := build/host/bin/own_headers build/host/bin/check_pack
+$(SOURCE_TOOLS): build/host/bin/%: build/host/tools/%.o $(call host_objects,grader/building/includes.cpp grader/core/text.cpp starter/common/files.cpp)
+	@mkdir -p $(@D)
+	@$(CXX) $^ -o $@.part && $(finish)
+
 # A worker is one CUDA file linked with the harness of its exercise.
 gpu_OBSERVER := build/gpu/grader/worker/intercept.o build/gpu/grader/worker/trace_cupti.o
 cpu_OBSERVER := build/cpu/grader/worker/intercept.o build/host/grader/worker/trace_emulator.o
@@ -104,7 +110,7 @@ build/host/bin/grader build/$$variant --submission "$$SUBMISSION" --exercise "$$
     --seed "$$SEED" --rubric "$$RUBRIC" --out "$(if $(OUT_WAS_TYPED),$$OUT)" $1
 endef
 
-grade: ## Mark starter/, or SUBMISSION=folder-or-file. Takes EXERCISE=, ONLY=criterion, SEED=, RUBRIC=, OUT=
+grade: ## Mark starter/, or SUBMISSION=folder, file or submission.tar.gz. Takes EXERCISE=, ONLY=criterion, SEED=, RUBRIC=, OUT=
 	$(call run_grader)
 
 replay: ## Run one CASE= from a report again, for EXERCISE=
@@ -113,6 +119,6 @@ replay: ## Run one CASE= from a report again, for EXERCISE=
 
 student_files = cuda_$1.cu $($1_EXTRA_FILES)
 
-submit: ## Check your files, and pack them into submission.tar.gz
-	+@bash tools/submit.sh $(PROGRAM_BACKEND) starter/answers.md \
+submit: build/host/bin/own_headers ## Pack your files into submission.tar.gz, and check that archive
+	+@COMPILE='$($(PROGRAM_BACKEND)_COMPILE)' COMPILE_NEEDS='$($(PROGRAM_BACKEND)_TOOLS)' bash tools/submit.sh starter/answers.md \
 	    $(foreach exercise,$(EXERCISES),$(addprefix starter/$(exercise)/,$(call student_files,$(exercise))))

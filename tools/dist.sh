@@ -17,7 +17,7 @@ mkdir "$pack"
 ship() { cp -rL --parents "$@" "$pack"; }
 
 ship Makefile site.mk run.sh mk/{toolchain,compile,programs,grader}.mk data emulator starter/common \
-    tools/{architectures.sh,check_toolkit.sh,find_headers.sh,submit.sh,doctor.cu,showcase.cpp,stages.hpp} \
+    tools/{architectures.sh,check_toolkit.sh,find_headers.sh,submit.sh,own_headers.cpp,doctor.cu,showcase.cpp,stages.hpp} \
     grader/{*.[ch]pp,core,process,building,rubric,running,diagnosis,checks,marking,report,worker} docs/{emulator,grader}.md
 [ ! -d grader/calibration ] || ship grader/calibration
 
@@ -37,6 +37,9 @@ for file in "$pack"/starter/*/*; do
         fi
     done
 done
+
+# By these, `make submit` knows a header of the lab's that a student has changed or added.
+(cd "$pack" && sha256sum starter/*/*.hpp >starter/checksums)
 
 # The rubric keeps the chosen exercises' sections, each with the comments above it.
 awk -v keep=" limits ${chosen[*]} " '

@@ -1,40 +1,78 @@
 #!/bin/bash
-# Checks the student's files and packs them. A problem is a warning, so that late work can still go in.
-#   submit.sh gpu|cpu FILE...
+# Packs the student's files with their own headers, and then checks what the archive holds. A problem is a warning,
+# so that late work can still go in.
+#   COMPILE=command COMPILE_NEEDS=targets submit.sh FILE...
 set -euo pipefail
 archive=submission.tar.gz
-mkdir -p build
-present=() warnings=0
+unpacked=$(mktemp -d build/submit-XXXXXX)
+trap 'rm -rf "$unpacked" "$archive.part"' EXIT
 
-# Prints what is wrong with one file, if anything.
-problem_of() {
-    local file=$1
-    if [ ! -f "$file" ]; then
-        echo "is missing"
-    elif [[ $file == *.cu ]] && ! make -s "build/$variant/${file%.cu}.o" >build/submit.log 2>&1; then
-        echo "does not compile: $(grep -m 1 error build/submit.log || head -n 1 build/submit.log)"
-    elif grep -qE '^\s*throw NotWritten' "$file"; then
-        echo "still has a part that is not written"
-    elif [[ $file == *.sh ]] && grep -q $'\r' "$file"; then
-        echo "has Windows line ends, which sbatch refuses. Save it with LF line ends."
-    elif [[ $file == *.sh ]] && ! grep -q '^#SBATCH' "$file"; then
-        echo "has no #SBATCH line yet"
-    elif grep -q '^(your answer)' "$file"; then
-        echo "has $(grep -c '^(your answer)' "$file") questions without an answer"
+exercise_of() { basename "$(dirname "$1")"; }
+
+# The headers that a build read from starter/ instead of the archive, and that the instructor's copy lacks or has otherwise.
+# The students' pack lists the lab's own in starter/checksums.
+foreign_headers() {
+    [ -f starter/checksums ] || return 0
+    tr -s ' \\' '\n' <"$unpacked/build.d" | grep -E '^(\./)?starter/' | xargs -r realpath -s --relative-base=. |
+        sort -u | while read -r header; do grep -qxF "$(sha256sum "$header")" starter/checksums || echo "$header"; done
+}
+
+problem_of_build() {
+    local file=$1 compile needs status=0 foreign
+    read -ra compile <<<"$COMPILE"
+    read -ra needs <<<"$COMPILE_NEEDS"
+    make -s "${needs[@]}" >build/submit.log 2>&1 || { echo "could not be checked: $(head -n 1 build/submit.log)"; return; }
+    "${compile[@]}" -I"$unpacked/$(dirname "$file")" -I"$(dirname "$file")" -MMD -MF "$unpacked/build.d" -c "$unpacked/$file" -o "$unpacked/build.o" \
+        >build/submit.log 2>&1 || status=$?
+    if [ "$status" -eq 69 ]; then
+        echo "could not be checked: $(tail -n 1 build/submit.log)"
+    elif [ "$status" -ne 0 ]; then
+        echo "does not compile: $({ grep -m 1 error build/submit.log || head -n 1 build/submit.log; } | sed "s|$unpacked/||g")"
+    elif foreign=$(foreign_headers | xargs) && [ -n "$foreign" ]; then
+        echo "needs your version of $foreign, which is not handed in. Move that code into a header of your own beside this file."
     fi
 }
 
-variant=$1
-for file in "${@:2}"; do
+# Prints what is wrong with one file in the archive, if anything.
+problem_of() {
+    local file=$1 copy=$unpacked/$1 problem=''
+    [ -f "$copy" ] || { echo "is missing"; return; }
+    [[ $file != starter/*/cuda_"$(exercise_of "$file")".cu ]] || problem=$(problem_of_build "$file")
+    if [ -n "$problem" ]; then
+        echo "$problem"
+    elif grep -qE '^\s*throw NotWritten' "$copy"; then
+        echo "still has a part that is not written"
+    elif [[ $file == *.sh ]] && grep -q $'\r' "$copy"; then
+        echo "has Windows line ends, which sbatch refuses. Save it with LF line ends."
+    elif [[ $file == *.sh ]] && ! grep -q '^#SBATCH' "$copy"; then
+        echo "has no #SBATCH line yet"
+    elif grep -q '^(your answer)' "$copy"; then
+        echo "has $(grep -c '^(your answer)' "$copy") questions without an answer"
+    fi
+}
+
+files=() present=() warnings=0
+for file in "$@"; do
+    files+=("$file")
+    [[ $file == *.cu && -f $file ]] || continue
+    headers=$(build/host/bin/own_headers "$(exercise_of "$file")" "$file")
+    [ -z "$headers" ] || mapfile -t -O "${#files[@]}" files <<<"$headers"
+done
+for file in "${files[@]}"; do [ ! -f "$file" ] || present+=("$file"); done
+[ ${#present[@]} -gt 0 ] || { echo "error: none of your files is here. Run this in your copy of the lab." >&2; exit 2; }
+
+tar --dereference --hard-dereference --owner=0 --group=0 -czf "$archive.part" "${present[@]}"
+tar -xzf "$archive.part" -C "$unpacked"
+for file in "${present[@]}"; do
+    cmp -s "$file" "$unpacked/$file" || { echo "error: $file changed while it was packed. Run \`make submit\` again." >&2; exit 2; }
+done
+mv "$archive.part" "$archive"
+
+for file in "${files[@]}"; do
     problem=$(problem_of "$file")
-    [ ! -f "$file" ] || present+=("$file")
     [ -z "$problem" ] || warnings=$((warnings + 1))
     printf '  %-8s %s %s\n' "$([ -z "$problem" ] && echo ok || echo WARNING)" "$file" "$problem"
 done
-[ ${#present[@]} -gt 0 ] || { echo "error: none of your files is here. Run this in your copy of the lab." >&2; exit 2; }
-
-trap 'rm -f "$archive.part"' EXIT
-tar --dereference --hard-dereference --owner=0 --group=0 -czf "$archive.part" "${present[@]}"
-mv "$archive.part" "$archive"
 echo "Packed ${#present[@]} files into $archive. Hand that in."
-[ "$warnings" -eq 0 ] || echo "Mind the warnings above: \`make grade\` shows what these files will earn."
+[ "$warnings" -eq 0 ] || echo "Mind the warnings above."
+echo "\`make grade SUBMISSION=$archive\` shows what it will earn."

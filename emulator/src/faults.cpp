@@ -29,7 +29,9 @@ std::string source_line(void* pc) {
     char frames[4096] = {};  // one string for each inlined frame, innermost first
     __sanitizer_symbolize_pc(pc, "%s:%l", frames, sizeof frames - 1);
     for (const char* frame = frames; *frame != 0; frame += std::strlen(frame) + 1) {
-        if (std::strstr(frame, ".cu:") != nullptr) return frame;
+        for (const char* sign_of_student : {".cu:", ".cuh:", "/handed-in/"}) {
+            if (std::strstr(frame, sign_of_student) != nullptr) return frame;
+        }
     }
     return "";
 }

@@ -50,8 +50,8 @@ Fault Harness::build(const Exercise& exercise, const Sources& sources, const Scr
         return run_command(confine(Lines{"env", "LC_ALL=C"} + command, exercise, scratch, true), limits);
     };
     Finished step = run(compile_ + flags +
-                        Lines{"-Istarter/" + exercise.facts.name, "-c", folder + exercise.file(), "-o",
-                              scratch / "student.o"});
+                        Lines{"-I" + folder, "-Istarter/" + exercise.facts.name, "-c",
+                              folder + exercise.file(), "-o", scratch / "student.o"});
     if (step.ending.succeeded()) {
         step = run(link_ +
                    Lines{scratch / "student.o", "-Wl,--whole-archive", archive(exercise),

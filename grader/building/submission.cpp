@@ -2,14 +2,47 @@
 
 #include <filesystem>
 
+#include "grader/building/includes.hpp"
+#include "grader/process/process.hpp"
 #include "starter/common/files.hpp"
 
 namespace fs = std::filesystem;
 
+namespace {
+
 constexpr std::uintmax_t LARGEST_SOURCE_BYTES = 4 << 20;
+
+// By its content, because browsers rename what they download.
+bool is_archive(const std::string& path) {
+    if (!fs::is_regular_file(path)) return false;
+    constexpr std::size_t TAR_MAGIC_AT = 257;
+    std::string start(TAR_MAGIC_AT + 5, 0);
+    open_file(path).read(start.data(), static_cast<std::streamsize>(start.size()));
+    if (starts_with(start, "PK\x03\x04"))
+        throw std::invalid_argument(path + " is a zip file. Unpack it, and name the folder.");
+    return starts_with(start, "\x1F\x8B") || start.substr(TAR_MAGIC_AT) == "ustar";
+}
+
+// tar keeps every member inside `folder`.
+void unpack(const std::string& archive, const std::string& folder) {
+    const Finished tar =
+        run_command({"tar", "--force-local", "--no-same-owner", "-xf", fs::absolute(archive), "-C", folder});
+    if (!tar.ending.succeeded())
+        throw std::invalid_argument(archive + " cannot be unpacked: " + excerpt(trim(tar.output), 2));
+    for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+        if (entry.is_symlink())
+            throw std::invalid_argument(
+                archive + " holds a link, not a file: " + excerpt(entry.path().filename().string(), 1));
+    }
+}
+
+}  // namespace
 
 Submission::Submission(std::string path) : path_(std::move(path)) {
     if (!fs::exists(path_)) throw std::invalid_argument("the submission " + path_ + " does not exist");
+    if (!is_archive(path_)) return;
+    unpack(path_, unpacked_.emplace().path());
+    path_ = unpacked_->path();
 }
 
 std::vector<const Exercise*> Submission::exercises_in(const std::vector<const Exercise*>& candidates) const {
@@ -46,5 +79,13 @@ std::pair<std::string, Fault> Submission::read(const Exercise& exercise, const s
 
 std::pair<Sources, Fault> Submission::read_sources(const Exercise& exercise) const {
     const auto [text, fault] = read(exercise, exercise.file());
-    return {{{exercise.file(), text}}, fault};
+    if (fault) return {{}, fault};
+    Sources sources = {{exercise.file(), text}};
+    const fs::path path = find(exercise, exercise.file()).value_or("");
+    for (const std::string& header : own_headers(exercise.facts.name, path)) {
+        if (fs::file_size(path.parent_path() / header) > LARGEST_SOURCE_BYTES)
+            return {{}, {Cause::FileTooLarge, header, "4 MB"}};
+        sources.emplace(header, read_file(path.parent_path() / header));
+    }
+    return {sources, {}};
 }

@@ -13,7 +13,9 @@ class Build(FolderTest):
         self.write({"killed": killed})
         (self.folder / "killed").chmod(0o755)
         target = "build/host/starter/common/files.o"
-        run = subprocess.run(["make", f"CXX={self.folder}/killed", target], cwd=lab, start_new_session=True, check=False)
+        run = subprocess.run(
+            ["make", f"CXX={self.folder}/killed", target], cwd=lab, start_new_session=True, check=False
+        )
         self.assertEqual((run.returncode, (lab / target).exists()), (-9, False))
 
     def test_files_left_empty_are_built_again(self):

@@ -51,15 +51,23 @@ class Pack(FolderTest):
         home = self.folder / "my home"
         self.command("cp", "-r", pack, home)
         self.command("make", "-s", "help", cwd=home)
-        (home / "starter/warmup/cuda_warmup.cu").write_bytes(PARTLY_RIGHT)
-        self.assertIn("Total: 2 of 16 points", self.command("make", "-s", "grade", BACKEND, cwd=home))
-
-        self.assertRegex(
-            self.command("make", "-s", "submit", BACKEND, cwd=home), "WARNING.*cuda_average.cu still has a part"
-        )
+        (home / "starter/warmup/my kernels.cuh").write_bytes(PARTLY_RIGHT)
+        (home / "starter/warmup/cuda_warmup.cu").write_bytes(b'#include "my kernels.cuh"\n')
+        printed = self.command("make", "-s", "submit", BACKEND, cwd=home)
+        self.assertRegex(printed, "WARNING.*cuda_average.cu still has a part")
+        self.assertRegex(printed, "ok +starter/warmup/cuda_warmup.cu")
+        printed = self.command("make", "-s", "grade", BACKEND, "SUBMISSION=submission.tar.gz", cwd=home)
+        self.assertRegex(printed, "warmup: 2 of")
         with tarfile.open(home / "submission.tar.gz") as archive:
             expected = ["answers.md", "average/cuda_average.cu", "average/job.sh", "warmup/cuda_warmup.cu"]
-            self.assertEqual(sorted(archive.getnames()), [f"starter/{name}" for name in expected])
+            self.assertEqual(
+                sorted(archive.getnames()), [f"starter/{name}" for name in [*expected, "warmup/my kernels.cuh"]]
+            )
+
+        with (home / "starter/warmup/warmup.hpp").open("a") as header:
+            header.write("constexpr int MINE = 1;\n")
+        printed = self.command("make", "-s", "submit", BACKEND, cwd=home)
+        self.assertIn("needs your version of starter/warmup/warmup.hpp", printed)
 
     def test_the_gradescope_scripts(self):
         with zipfile.ZipFile(self.make_in_copy("gradescope", BACKEND, "EXERCISE=warmup") / "autograder.zip") as archive:

@@ -39,7 +39,10 @@ class Grading(FolderTest):
         self.out = self.folder / "out"
         harness = "build/gpu" if ON_GPU else "build/checked"
         words = [f"--harness={harness}", f"--submissions={self.folder}/in", f"--out={self.out}", "--exercise=warmup"]
-        with mock.patch("sys.argv", ["", *words, "--rubric=tests/rubric.ini", "--file=warmup:cuda_warmup.cu", "--no-sandbox", *extra]):
+        with mock.patch(
+            "sys.argv",
+            ["", *words, "--rubric=tests/rubric.ini", "--file=warmup:cuda_warmup.cu", "--no-sandbox", *extra],
+        ):
             return program.main()
 
     def test_a_mixed_class_in_the_sandbox(self):

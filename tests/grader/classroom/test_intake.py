@@ -115,3 +115,27 @@ class Intake(FolderTest):
         self.take({f"{name}_{at}_assignsubmission_file_/cuda_blur.cu": b"" for at, name in enumerate(names)})
         folders = {student.folder for student in self.students}
         self.assertEqual(len(folders - {"-rf", "grades.csv"}), len(names))
+
+    def test_own_headers_come_along_however_they_were_sent(self):
+        source = b'#include "blur.hpp"\r\n  # include "Mine.cuh"\r\n#include <vector>\r\n#include "../ann/x.h"'
+        mine, deep = b'#include "lib/a.h"', b'#include "b.h"\n#include "a.h"'
+        files = {
+            "cuda_blur.cu": source,
+            "mine.cuh": mine,
+            "lib/a.h": deep,
+            "lib/b.h": b"b",
+            "blur.hpp": b"",
+            "x.h": b"",
+        }
+        self.take(
+            {
+                **{f"ann/{name}": data for name, data in files.items()},
+                "bo.tar.gz": tar_of({f"starter/blur/{name}": data for name, data in files.items()}),
+                "cy_7_1_mine.cuh": b"old",
+                "cy_7_2_cuda_blur.cu": source,
+                "cy_7_3_mine-1.cuh": b"new",
+            }
+        )
+        expected = {BLUR: source, "blur/Mine.cuh": mine, "blur/lib/a.h": deep, "blur/lib/b.h": b"b"}
+        self.assertEqual((self.taken["ann"].files, self.taken["bo"].files), (expected, expected))
+        self.assertEqual(self.taken["cy"].files, {BLUR: source, "blur/Mine.cuh": b"new"})
