@@ -8,10 +8,11 @@ build/gpu/dist/%.o: grader/exercises/%/baseline.cu build/gpu/grader/exercises/%/
 	@$(gpu_BASE) $$($(ARCH_SCRIPT) --portable 2>/dev/null) -Istarter/$* -c $< -o $@.part && $(finish)
 
 BASELINES := $(if $(and $(NVCC_PATH),$(filter-out cpu,$(or $(BACKEND),gpu))),$(CHOSEN:%=build/gpu/dist/%.o))
-write_pack = bash tools/dist.sh $1 '$(EXERCISES)' "$$EXERCISE" '$(if $(BASELINES),build/gpu/dist)'
+write_pack = bash tools/dist.sh $1 '$(EXERCISES)' "$$EXERCISE" '$(if $(BASELINES),build/gpu/dist)' \
+    '$(foreach exercise,$(EXERCISES),$(exercise):$(or $($(exercise)_GIVEN),70))'
 class_files = $(foreach exercise,$1,$(addprefix $(exercise):,$(call student_files,$(exercise))))
 
-dist: build/deps/ready $(BASELINES) ## Write build/cuda-lab.tar.gz for students. EXERCISE="a b" chooses what goes in
+dist: build/host/bin/check_pack $(BASELINES) ## Write build/cuda-lab.tar.gz for students. EXERCISE="a b" chooses what goes in
 	@$(call write_pack,build/cuda-lab.tar.gz)
 ifeq ($(and $(BASELINES),$(findstring code=$(CARD_ARCH),$(ARCH_FLAGS))),)
 	@printf '%s\n' '' '*** WARNING: THIS PACK CANNOT GRADE ON THE $(CARD). ***' \
@@ -20,7 +21,7 @@ ifeq ($(and $(BASELINES),$(findstring code=$(CARD_ARCH),$(ARCH_FLAGS))),)
 endif
 	@echo 'To hand it out: tar -xzf build/cuda-lab.tar.gz --strip-components=1 -C $(TEACHING_FOLDER)'
 
-gradescope: build/deps/ready $(if $(filter cpu,$(BACKEND)),,build/gpu/flags $(BASELINES)) ## Write build/autograder.zip. BACKEND=cpu makes it use the emulator
+gradescope: build/host/bin/check_pack $(if $(filter cpu,$(BACKEND)),,build/gpu/flags $(BASELINES)) ## Write build/autograder.zip. BACKEND=cpu makes it use the emulator
 	@$(call write_pack,build/autograder.tar.gz) >/dev/null
 	@bash tools/gradescope/pack.sh build/autograder.tar.gz build/autograder.zip $(or $(BACKEND),gpu) $(call class_files,$(CHOSEN))
 	@rm build/autograder.tar.gz

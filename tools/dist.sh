@@ -1,7 +1,8 @@
 #!/bin/bash
 # Writes the students' pack. What goes in is listed here by name, so that nothing new gets in by accident.
-#   dist.sh ARCHIVE 'ALL EXERCISES' 'CHOSEN EXERCISES' BASELINES
-# BASELINES is the folder with each exercise's compiled baseline, or empty when there are none.
+#   dist.sh ARCHIVE 'ALL EXERCISES' 'CHOSEN EXERCISES' BASELINES 'EXERCISE:PERCENT...'
+# BASELINES is the folder with each exercise's compiled baseline, or empty when there are none. PERCENT is
+# how much of a solution the starter may hold.
 set -euo pipefail
 archive=$1 all=$2 baselines=$4
 read -ra chosen <<<"${3//,/ }"
@@ -28,15 +29,8 @@ done
 find "$pack" \( -name '*~' -o -name '.*.sw?' -o -name '*.orig' -o -name '*.bak' \) -delete
 
 # An instructor who has tried a solution in starter/ must not hand it out.
-for file in "$pack"/starter/*/*; do
-    exercise=$(basename "$(dirname "$file")")
-    for solution in "solutions/$exercise"/*; do
-        if cmp -s "$file" "$solution"; then
-            echo "error: ${file#"$pack"/} is a copy of $solution. Put the students' version back, as with git restore starter" >&2
-            exit 2
-        fi
-    done
-done
+read -ra limits <<<"$5"
+build/host/bin/check_pack "$pack" "${limits[@]}"
 
 # By these, `make submit` knows a header of the lab's that a student has changed or added.
 (cd "$pack" && sha256sum starter/*/*.hpp >starter/checksums)

@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shutil
 import tarfile
 import zipfile
 from pathlib import Path
@@ -8,6 +10,8 @@ from tests.support import BACKEND, PARTLY_RIGHT, RIGHT, FolderTest, tar_of
 
 
 class Pack(FolderTest):
+    deps = f"DEPS={Path('build/deps/include').resolve()}"
+
     def setUp(self):
         super().setUp()
         os.environ.pop("DEPS", None)  # the pack brings its own headers
@@ -15,7 +19,7 @@ class Pack(FolderTest):
     def make_in_copy(self, *words, code=0):
         """The instructor's own build/cuda-lab.tar.gz is left alone."""
         lab = self.copy_of_lab()
-        self.command("make", "-s", "-C", lab, f"DEPS={Path('build/deps/include').resolve()}", *words, code=code)
+        self.command("make", "-s", "-C", lab, self.deps, *words, code=code)
         return lab / "build"
 
     def unpack(self, *words):
@@ -34,11 +38,29 @@ class Pack(FolderTest):
         self.assertEqual({file.name for file in pack.rglob("*.cu") if "exercises" in file.parts}, set())
         self.assertIn("raytracer", (pack / "grader/rubric.ini").read_text())
 
-    def test_a_solution_left_in_the_starter_is_refused(self):
-        build = self.make_in_copy("help")
-        (build.parent / "starter/warmup/cuda_warmup.cu").write_bytes(RIGHT)
-        self.make_in_copy("dist", "BACKEND=cpu", code=2)
-        self.assertFalse((build / "cuda-lab.tar.gz").exists())
+    def test_a_solution_or_a_stray_source_is_refused(self):
+        lab = self.make_in_copy("dist", "BACKEND=cpu").parent
+        (lab / "build/cuda-lab.tar.gz").unlink()
+        left_behind = {"starter/blur/old.cu": "", "starter/blur/mine.hpp": "", "data/try.cpp": "", "emulator/x.cu": ""}
+        left_behind["starter/common/notes.txt"] = RIGHT.decode()
+        attempts = list(left_behind.items())
+        for solution in Path("solutions").rglob("*.cu"):
+            name, text = f"starter/{solution.parent.name}/cuda_{solution.parent.name}.cu", solution.read_text()
+            renamed = re.sub(r"\b(src|dest|width|height|x|y)\b", r"my_\1", text).replace("    ", "\t")
+            broken = text.replace("CUCH(cudaGetLastError());", "throw NotWritten();", 1)
+            commented = Path(name).read_text() + "".join(
+                f"// {line}\n" for line in re.sub("//.*", "", text).split("\n")
+            )
+            attempts.append((name, [renamed, broken, commented][len(attempts) % 3]))
+        for name, text in attempts:
+            (lab / name).write_text(text)
+            self.assertIn(
+                f"error: {name}", self.command("make", "-s", "-C", lab, self.deps, "dist", "BACKEND=cpu", code=2)
+            )
+            (lab / name).unlink()
+            if Path(name).exists():
+                shutil.copy(name, lab / name)
+        self.assertFalse((lab / "build/cuda-lab.tar.gz").exists())
 
     def test_a_read_only_copy_grades_and_submits(self):
         pack = self.unpack("EXERCISE=warmup average")
