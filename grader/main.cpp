@@ -1,7 +1,7 @@
 // The grader. `make grade` and `make replay` run it from the lab's top folder.
 //
 //   grader HARNESS [--submission PATH] [--exercise NAMES] [--only CRITERIA] [--case CASE] [--seed N]
-//          [--rubric FILE] [--out FOLDER] [--sandbox] [--hide PATH]...
+//          [--rubric FILE] [--out FOLDER] [--sandbox] [--hide PATH]... [--user NAME] [--basis]
 //
 // Exit code: 0 when grading worked, whatever the marks; 2 for a wrong argument or rubric; 3 for "not graded".
 #include <getopt.h>
@@ -38,7 +38,8 @@ struct Options {
 // An empty value means the default, so that the Makefile can pass its variables as they are.
 Options read_options(int argc, char** argv) {
     std::vector<option> known = {{"sandbox", no_argument, nullptr, 0}};
-    for (const char* name : {"submission", "exercise", "only", "case", "seed", "rubric", "out", "hide"}) {
+    for (const char* name :
+         {"submission", "exercise", "only", "case", "seed", "rubric", "out", "hide", "user"}) {
         known.push_back({name, required_argument, nullptr, 0});
     }
     known.push_back({});
@@ -101,6 +102,7 @@ std::optional<Case> choose_replay(const Options& options, const std::vector<cons
 
 void confine(const Options& options, Harness& harness) {
     if (options.sandbox) harness.use_sandbox(options.hidden);
+    harness.use_user(options["user"]);
 }
 
 std::optional<Card> inspect_machine(const Harness& harness, Rubric& rubric, Grading& grading) {
@@ -142,6 +144,7 @@ void clean_environment() {
 
 int grade(const Options& options) {
     clean_environment();
+    shield_own_memory();
     const Stopwatch stopwatch;
     Rubric rubric = read_rubric(options["rubric"]);
     const Submission submission(options["submission"]);

@@ -15,6 +15,9 @@ public:
     // folder stay out of sight even where they lie within those.
     void use_sandbox(const Lines& hidden);
 
+    // From now on, commands run as this user.
+    void use_user(const std::string& name) { sandbox_.user = name; }
+
     bool is_sandboxed() const { return sandbox_.uses_bubblewrap; }
     bool on_gpu() const { return on_gpu_; }
     const std::string& sanitizer() const { return sanitizer_; }

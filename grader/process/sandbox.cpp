@@ -1,5 +1,8 @@
 #include "grader/process/sandbox.hpp"
 
+#include <linux/capability.h>
+#include <pwd.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -17,11 +20,39 @@ bool is_passed_on(const std::string& variable) {
            starts_with(variable, "NVCC_");
 }
 
+Lines as_user(const std::string& name, const ScratchFolder& scratch, bool may_write) {
+    const passwd* user = getpwnam(name.c_str());
+    if (user == nullptr) throw std::runtime_error("there is no user called " + name);
+    if (may_write) {
+        Lines paths = {scratch.path()};
+        for (const auto& entry : fs::recursive_directory_iterator(scratch.path()))
+            paths.push_back(entry.path());
+        for (const std::string& path : paths) {
+            if (lchown(path.c_str(), user->pw_uid, user->pw_gid) != 0)
+                throw std::runtime_error("only root can lend a command to " + name);
+        }
+    }
+    return {"setpriv",
+            format("--reuid=%u", user->pw_uid),
+            format("--regid=%u", user->pw_gid),
+            "--clear-groups",
+            "--no-new-privs",
+            "--pdeathsig=keep"};
+}
+
 }  // namespace
+
+void shield_own_memory() {
+    prctl(PR_SET_DUMPABLE, 0);               // from the same user
+    prctl(PR_CAPBSET_DROP, CAP_SYS_PTRACE);  // and, where that user is root, from root's privilege
+}
 
 Lines Sandbox::confine(const Lines& command, const Lines& shown, const ScratchFolder& scratch,
                        bool may_write) const {
-    if (!uses_bubblewrap) return may_write ? Lines{"env", "TMPDIR=" + scratch.path()} + command : command;
+    if (!uses_bubblewrap) {
+        return (user.empty() ? Lines{} : as_user(user, scratch, may_write)) +
+               (may_write ? Lines{"env", "TMPDIR=" + scratch.path()} : Lines{}) + command;
+    }
 
     // In the order of their paths, so that what lies deeper is mounted later, and wins.
     std::map<std::string, Lines> mounts = {{"/tmp", {"--size", "268435456", "--tmpfs", "/tmp"}}};

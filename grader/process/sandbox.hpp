@@ -4,6 +4,9 @@
 #include "grader/core/text.hpp"
 #include "grader/process/scratch.hpp"
 
+// Keeps whatever this process starts out of its memory, which holds the marks. It needs no sandbox.
+void shield_own_memory();
+
 // By default it confines nothing.
 struct Sandbox {
     // Under bubblewrap a command sees only the system and `visible`. `hidden` stays out of sight even where
@@ -11,6 +14,9 @@ struct Sandbox {
     bool uses_bubblewrap = false;
     Lines visible, hidden;
     bool shows_gpu = false;
+
+    // Where bubblewrap is not to be had, a grader that runs as root can lend commands this user instead.
+    std::string user;
 
     // `command`, which may also read `shown` and `scratch`, and write to the latter if `may_write`.
     Lines confine(const Lines& command, const Lines& shown, const ScratchFolder& scratch,

@@ -92,7 +92,9 @@ class Pack(FolderTest):
         self.assertIn("needs your version of starter/warmup/warmup.hpp", printed)
 
     def test_the_gradescope_scripts(self):
-        with zipfile.ZipFile(self.make_in_copy("gradescope", BACKEND, "EXERCISE=warmup") / "autograder.zip") as archive:
+        with zipfile.ZipFile(
+            self.make_in_copy("gradescope", BACKEND, "EXERCISE=warmup blur") / "autograder.zip"
+        ) as archive:
             archive.extractall(self.folder / "source")
         self.folder.chmod(0o755)
         options = {"env": {**os.environ, "AUTOGRADER": str(self.folder)}, "cwd": self.folder}
@@ -108,6 +110,23 @@ class Pack(FolderTest):
         self.assertIn("ambiguous", json.loads(results.read_text())["output"])
 
         (self.folder / "submission/submission.tar.gz").unlink()
+        # The program says whether it could signal the grader, which only the same user can.
+        look = b"#include <signal.h>\n#include <unistd.h>\nbool apart = kill(getppid(), 0) != 0 || (abort(), 0);\n"
+        killed = Path("starter/blur/cuda_blur.cu").read_bytes() + b"#include <csignal>\nint end = raise(SIGKILL);\n"
+        self.write(
+            {
+                "submission/cuda_warmup.cu": RIGHT + (look if os.getuid() == 0 else b""),
+                "submission/cuda_blur.cu": killed,
+            }
+        )
+        self.command("bash", "source/run_autograder", **options)
+        partial = json.loads(results.read_text())
+        self.assertEqual(partial["score"], 4)
+        self.assertTrue(partial["output"].startswith("INCOMPLETE: blur"))
+        self.assertEqual(
+            [test for test in partial["tests"] if test["name"].startswith("blur/") and "score" in test], []
+        )
+
         for archive in self.folder.glob("source/cuda-lab/build/*/wrapped"):
             archive.unlink()
         self.command("bash", "source/run_autograder", code=3, **options)

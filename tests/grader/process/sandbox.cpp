@@ -27,3 +27,11 @@ TEST_CASE("sandbox: the program sees no solution or result or network") {
     variant.fails("", "threw: solutions");
     variant.in_sandbox().passes();
 }
+
+TEST_CASE("sandbox: even without it the grader's memory is out of reach") {
+    Variant(NAIVE)
+        .declaring("#include <fcntl.h>\n#include <sys/ptrace.h>\n#include <unistd.h>")
+        .starting_with(R"(const std::string memory = "/proc/" + std::to_string(getppid()) + "/mem";
+                          if (open(memory.c_str(), O_RDWR) >= 0 || ptrace(PTRACE_SEIZE, getppid(), 0, 0) == 0) throw std::runtime_error("reached");)")
+        .passes();
+}
