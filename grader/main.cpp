@@ -14,6 +14,7 @@
 #include "grader/marking/grade.hpp"
 #include "grader/report/json.hpp"
 #include "grader/report/text.hpp"
+#include "grader/rubric/basis.hpp"
 #include "grader/rubric/calibration.hpp"
 #include "starter/common/files.hpp"
 
@@ -29,6 +30,7 @@ struct Options {
         {"submission", "starter"}, {"rubric", "grader/rubric.ini"}, {"out", "build/grade"}};
     Lines hidden;
     bool sandbox = false;
+    bool basis = false;  // print what decides the marks, and grade nothing
 
     std::string operator[](const std::string& name) const {
         return values.count(name) > 0 ? values.at(name) : "";
@@ -37,7 +39,7 @@ struct Options {
 
 // An empty value means the default, so that the Makefile can pass its variables as they are.
 Options read_options(int argc, char** argv) {
-    std::vector<option> known = {{"sandbox", no_argument, nullptr, 0}};
+    std::vector<option> known = {{"sandbox", no_argument, nullptr, 0}, {"basis", no_argument, nullptr, 0}};
     for (const char* name :
          {"submission", "exercise", "only", "case", "seed", "rubric", "out", "hide", "user"}) {
         known.push_back({name, required_argument, nullptr, 0});
@@ -49,6 +51,8 @@ Options read_options(int argc, char** argv) {
         const std::string name = known[index].name;
         if (name == "sandbox") {
             options.sandbox = true;
+        } else if (name == "basis") {
+            options.basis = true;
         } else if (name == "hide") {
             options.hidden.emplace_back(optarg);
         } else if (*optarg != 0) {
@@ -149,6 +153,10 @@ int grade(const Options& options) {
     Rubric rubric = read_rubric(options["rubric"]);
     const Submission submission(options["submission"]);
     const std::vector<const ExerciseRubric*> chosen = choose_exercises(options, rubric, submission);
+    if (options.basis) {
+        print(join(describe_basis(options["rubric"], chosen), "\n") + "\n");
+        return 0;
+    }
     const std::optional<Case> replay = choose_replay(options, chosen);
     Harness harness(options.harness);
     fs::create_directories(options["out"]);

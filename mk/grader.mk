@@ -72,6 +72,7 @@ libraries = $(call worker_libraries,$*)
 sanitizer = $(or $(wildcard $(CUDA_ROOT)/bin/compute-sanitizer),$(shell command -v compute-sanitizer))
 visible = starter/common build/$*/wrapped $($*_VISIBLE) $(CXX_ROOT) $(SANDBOX_PATHS)
 srun = $(SRUN)
+versions = $(shell { $(CXX) -dumpfullversion -dumpversion; $(if $(filter gpu,$*),$(NVCC_PATH) --version | grep release;) } 2>&1)
 endef
 
 build/%/harness.ini: FORCE $$($$*_TOOLS)

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from . import gradebook, pages, results
 from .archives import Entry, list_folder, list_zip
+from .basis import digest_of_basis
 from .intake import gather, wanted_files
 from .naming import Student, sort_by_student
 from .runners import Slurm, run_locally
@@ -63,7 +64,7 @@ class Course:
             f"--hide={self.download}",
             *([] if options.no_sandbox else ["--sandbox"]),
         ]
-        self.basis = self.digest_of_basis()
+        self.basis = digest_of_basis(self.command, options.harness, str(self.settings["seed"]))
 
     def recall_settings(self) -> results.Json:
         """The whole class gets one seed, which later runs keep."""
@@ -79,18 +80,6 @@ class Course:
             "seed": self.options.seed or earlier.get("seed", secrets.randbelow(10**9)),
             "on_gpu": on_gpu,
         }
-
-    def digest_of_basis(self) -> bytes:
-        """Of all that decides the marks, besides a student's own files."""
-        files = [Path(GRADER), Path(self.options.rubric or "grader/rubric.ini")]
-        for pattern in ("grader/calibration/*", "grader/worker/*", "starter/*/*.hpp", "emulator/**/*.*"):
-            files += sorted(Path().glob(pattern))
-        digest = hashlib.sha256(
-            json.dumps([self.options.harness, self.options.exercise, str(self.settings["seed"])]).encode()
-        )
-        for file in files:
-            digest.update(file.read_bytes())
-        return digest.digest()
 
     def try_the_grader(self) -> str:
         """Grades nothing, to find a bad rubric or machine at once. Returns the machine's fault, if any."""
