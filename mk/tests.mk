@@ -3,7 +3,7 @@
 .PHONY: test test-parts-gpu test-parts-cpu
 
 build/host/tests/%.o: EXTRA_FLAGS := -O0
-build/host/bin/tests: $(call host_objects,$(shell find tests -name '*.cpp' -not -path 'tests/data/*')) $(GRADER_OBJECTS) $(ADVICE)
+build/host/bin/tests: $(call host_objects,$(shell find tests -name '*.cpp' -not -path 'tests/data/*')) $(GRADER_OBJECTS) $(ADVICE) build/host/grader/worker/audit.o
 	@mkdir -p $(@D)
 	@$(CXX) $^ -o $@.part -pthread && $(finish)
 

@@ -1,0 +1,1 @@
+#include "../../../starter/tally/cuda_tally.cu"

@@ -1,0 +1,1 @@
+mean_PROGRAM := cuda-mean-filter

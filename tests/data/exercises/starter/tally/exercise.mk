@@ -1,0 +1,1 @@
+tally_PROGRAM := cuda-tally
