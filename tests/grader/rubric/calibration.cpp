@@ -28,3 +28,15 @@ TEST_CASE("rubric: a calibration holds only for the workload that it measured") 
     rubric = read_rubric(folder / "rubric.ini");
     CHECK(is_listed(apply_calibration(rubric, folder / "card.ini"), "blur/tiled"));
 }
+
+TEST_CASE("rubric: a rubric and a calibration of format 1 still hold") {
+    const ScratchFolder folder;
+    write_file(folder / "card.ini",
+               "blur/tiled 4096x4096@5:noise 1.8 = 2.5\nsobel/shared 4096x4096@0:noise 92 = "
+               "99\nraytracer/tuned 1280x960@0:crowd 3 = 6\n");
+    Rubric rubric = read_rubric("tests/data/released/rubric.ini");
+    const Lines uncalibrated = apply_calibration(rubric, folder / "card.ini");
+    CHECK(tiled_of(rubric).check->level()->threshold == 2.5);
+    CHECK(is_listed(uncalibrated, "sobel/tuned"));
+    for (const char* id : {"sobel/shared", "raytracer/tuned"}) CHECK(!is_listed(uncalibrated, id));
+}
