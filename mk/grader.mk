@@ -5,14 +5,21 @@ EXERCISE_OBJECTS := $(call host_objects,$(filter-out %/entry.cpp,$(wildcard grad
 # All of the grader but its main(): the tools and the tests use it too.
 GRADER_ROOMS := core process building rubric running diagnosis checks marking report
 GRADER_OBJECTS := $(call host_objects,$(wildcard $(GRADER_ROOMS:%=grader/%/*.cpp)) grader/doctest.cpp) $(EXERCISE_OBJECTS) $(COMMON)
+# The list is a prerequisite too, so that an exercise is linked in even if its files carry old dates.
+GRADER_PARTS := $(GRADER_OBJECTS) build/host/grader-objects
+build/host/grader-objects: FORCE
+	@$(call update,$@,$(GRADER_OBJECTS))
 
-build/host/bin/grader: build/host/grader/main.o build/host/grader/criteria.o $(GRADER_OBJECTS)
-	@mkdir -p $(@D)
-	@$(CXX) $^ -o $@.part -pthread && $(finish)
+define link_with_grader
+@mkdir -p $(@D)
+@$(CXX) $(filter %.o,$^) -o $@.part -pthread && $(finish)
+endef
 
-build/host/bin/%: build/host/tools/%.o $(GRADER_OBJECTS)
-	@mkdir -p $(@D)
-	@$(CXX) $^ -o $@.part -pthread && $(finish)
+build/host/bin/grader: build/host/grader/main.o build/host/grader/criteria.o $(GRADER_PARTS)
+	$(link_with_grader)
+
+build/host/bin/%: build/host/tools/%.o $(GRADER_PARTS)
+	$(link_with_grader)
 
 # These only read source files, and need not wait for the whole grader to be built.
 SOURCE_TOOLS := build/host/bin/own_headers build/host/bin/check_pack

@@ -54,9 +54,8 @@ build/gpu/workers/$1/peer-%: build/gpu/bench/$1/%.o build/gpu/harness/$1.a
 endef
 $(foreach exercise,$(BENCHED),$(eval $(call peer_rule,$(exercise))))
 
-build/host/bin/bench: build/host/bench/main.o $(GRADER_OBJECTS)
-	@mkdir -p $(@D)
-	@$(CXX) $^ -o $@.part -pthread && $(finish)
+build/host/bin/bench: build/host/bench/main.o $(GRADER_PARTS)
+	$(link_with_grader)
 
 bench-parts: build/host/bin/bench build/gpu/harness.ini build/gpu/doctor $(call stage_workers,gpu,$(BENCHED)) $(PEERS)
 	@:

@@ -3,9 +3,8 @@
 .PHONY: test test-parts-gpu test-parts-cpu
 
 build/host/tests/%.o: EXTRA_FLAGS := -O0
-build/host/bin/tests: $(call host_objects,$(shell find tests -name '*.cpp' -not -path 'tests/data/*')) $(GRADER_OBJECTS) $(ADVICE) build/host/grader/worker/audit.o
-	@mkdir -p $(@D)
-	@$(CXX) $^ -o $@.part -pthread && $(finish)
+build/host/bin/tests: $(call host_objects,$(shell find tests -name '*.cpp' -not -path 'tests/data/*')) $(GRADER_PARTS) $(ADVICE) build/host/grader/worker/audit.o
+	$(link_with_grader)
 
 # Checks of CUDA's behaviour, which the emulator and a real card must both pass.
 define cuda_tests_rule
