@@ -15,8 +15,9 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// The lab's own files that may define a kernel, besides each exercise's.
-const Lines KERNEL_FILES = {"starter/common/gpu_facts.cu", "tools/doctor.cu", "grader/worker/control.cu"};
+// The lab's own CUDA files, besides each exercise's.
+const Lines CUDA_FILES = {"starter/common/gpu_facts.cu", "tools/doctor.cu", "grader/worker/control.cu",
+                          "grader/worker/intercept.cu"};
 
 bool is_word_letter(char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
@@ -113,7 +114,7 @@ bool is_stray(const std::string& name, const std::string& text) {
 }
 
 Lines find_problems(const fs::path& pack, const Lines& exercises) {
-    Lines problems, used = KERNEL_FILES;
+    Lines problems, used = CUDA_FILES;
     for (const std::string& argument : exercises) {
         const std::string exercise = split(argument, ":").at(0);
         const double limit = parse_number(split(argument, ":").at(1)).value_or(0);

@@ -47,7 +47,7 @@ void run_control(const Harness& harness, const Exercise& exercise, const Job& jo
     require_spare_room(scratch);
     const std::string source = "#include \"" + exercise.facts.name + ".hpp\"\n#define STUDENTS_FUNCTION " +
                                exercise.function() + "\n" + read_file("grader/worker/control.cu");
-    if (const Fault fault = harness.build(exercise, {{exercise.file(), source}}, scratch, {})) {
+    if (const Fault fault = harness.build(exercise, {{exercise.file(), source}}, scratch, {}, {"-w"})) {
         throw MachineFault(
             {Cause::BrokenTools, "", fault.cause == Cause::CompileError ? fault.detail : fault.sentence()});
     }

@@ -91,11 +91,12 @@ std::vector<const Exercise*>& exercises() {
     return all;
 }
 
-const Exercise& find_exercise(const std::string& name) {
+const Exercise& find_exercise(std::string_view name) {
     Lines names;
     for (const Exercise* exercise : exercises()) {
         if (exercise->facts.name == name) return *exercise;
         names.push_back(exercise->facts.name);
     }
-    throw std::invalid_argument("there is no exercise '" + name + "'. Choose from: " + join(names, ", "));
+    throw std::invalid_argument("there is no exercise '" + std::string(name) +
+                                "'. Choose from: " + join(names, ", "));
 }

@@ -104,7 +104,7 @@ public:
 };
 
 std::vector<const Exercise*>& exercises();
-const Exercise& find_exercise(const std::string& name);
+const Exercise& find_exercise(std::string_view name);
 
 template <typename T>
 bool register_exercise() {

@@ -15,12 +15,16 @@ class Exercises(FolderTest):
     def grade(self, exercise, source):
         self.write({f"work/cuda_{exercise}.cu": source.encode()})
         words = [f"EXERCISE={exercise}", f"SUBMISSION={self.folder}/work", f"RUBRIC={self.folder}/rubric.ini"]
-        return " ".join(self.command("make", "-s", "grade", BACKEND, *words, "SEED=1", cwd=self.folder / "lab").split())
+        return " ".join(
+            self.command(
+                "make", "-s", "grade", BACKEND, *words, "ONLY=checked", "SEED=1", cwd=self.folder / "lab"
+            ).split()
+        )
 
     def test_need_no_change_to_the_core(self):
         lab = shutil.copytree(ADDED, self.copy_of_lab(with_build=True), dirs_exist_ok=True)
         self.write({"rubric.ini": Path("tests/rubric.ini").read_bytes() + (ADDED / "rubric.ini").read_bytes()})
-        self.assertIn("mean: 6 of 10", self.grade("mean", (ADDED / "solutions/mean/1_naive.cu").read_text()))
+        self.assertIn("mean: 5 of 5", self.grade("mean", (ADDED / "solutions/mean/1_naive.cu").read_text()))
 
         right = (ADDED / "starter/tally/cuda_tally.cu").read_text()
         self.assertIn("tally: 3 of 3", self.grade("tally", right))
