@@ -77,10 +77,7 @@ std::vector<const ExerciseRubric*> choose_exercises(const Options& options, cons
     std::vector<const ExerciseRubric*> chosen;
     for (const std::string& name : split(options["exercise"], " ,")) chosen.push_back(&rubric.of(name));
     if (chosen.empty()) {
-        std::vector<const Exercise*> candidates;
-        candidates.reserve(rubric.exercises.size());
-        for (const ExerciseRubric& exercise : rubric.exercises) candidates.push_back(exercise.exercise);
-        for (const Exercise* found : submission.exercises_in(candidates))
+        for (const Exercise* found : submission.exercises_in(rubric.all_exercises()))
             chosen.push_back(&rubric.of(found->facts.name));
     }
     Lines criteria;

@@ -39,7 +39,7 @@ Lines Harness::confine(const Lines& command, const Exercise& exercise, const Scr
 }
 
 Fault Harness::build(const Exercise& exercise, const Sources& sources, const ScratchFolder& scratch,
-                     const Limits& limits, const Lines& flags) const {
+                     const Limits& limits, const Lines& flags, std::string* printed) const {
     const std::string folder = source_folder(scratch);
     for (const auto& [name, text] : sources) {
         if (starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF")) return {Cause::Utf16, name};
@@ -53,6 +53,7 @@ Fault Harness::build(const Exercise& exercise, const Sources& sources, const Scr
                         Lines{"-I" + folder, "-Istarter/" + exercise.facts.name, "-c",
                               folder + exercise.file(), "-o", scratch / "student.o"});
     if (step.ending.succeeded()) {
+        if (printed != nullptr) *printed = step.output;
         step = run(link_ +
                    Lines{scratch / "student.o", "-Wl,--whole-archive", archive(exercise),
                          "-Wl,--no-whole-archive", "-o", scratch / "worker"} +

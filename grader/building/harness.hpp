@@ -22,6 +22,7 @@ public:
     bool on_gpu() const { return on_gpu_; }
     const std::string& sanitizer() const { return sanitizer_; }
     const std::string& srun() const { return srun_; }
+    const std::string& folder() const { return folder_; }
     std::string probe() const { return folder_ + "/doctor"; }
     std::string worker(const Exercise& exercise, const std::string& stage) const {
         return folder_ + "/workers/" + exercise.facts.name + "/" + stage;
@@ -29,8 +30,9 @@ public:
 
     // Leaves scratch/worker, or returns why not. Throws MachineFault where the tools say that they are to
     // blame.
+    // `printed` gets what a compiler that succeeded had to say.
     Fault build(const Exercise& exercise, const Sources& sources, const ScratchFolder& scratch,
-                const Limits& limits, const Lines& flags = {}) const;
+                const Limits& limits, const Lines& flags = {}, std::string* printed = nullptr) const;
 
     Lines confine(const Lines& command, const Exercise& exercise, const ScratchFolder& scratch,
                   bool may_write = false) const;

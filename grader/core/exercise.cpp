@@ -14,6 +14,12 @@ std::size_t Job::output_bytes() const {
     return bytes;
 }
 
+std::size_t Job::output_samples() const {
+    std::size_t samples = 0;
+    for (const Shape& output : outputs) samples += output.samples();
+    return samples;
+}
+
 Difference Exercise::compare(const Job& /*job*/, std::size_t /*output*/, const Array& expected,
                              const Array& actual, double tolerance) const {
     return facts.tolerance == Tolerance::Relative ? compare_relative(expected, actual, tolerance, expected)

@@ -18,6 +18,7 @@ struct Job {
 
     std::size_t input_bytes() const;
     std::size_t output_bytes() const;
+    std::size_t output_samples() const;
 };
 
 // A likely cause. The tag is the same for every student who made that mistake.

@@ -106,6 +106,11 @@ std::string excerpt(std::string_view text, std::size_t most_lines) {
     return join(lines, "\n");
 }
 
+std::string three_digits(double value) {
+    const double size = std::abs(value);
+    return format(size >= 99.95 ? "%.0f" : size >= 1e-4 || size == 0 ? "%.3g" : "%.6f", value);
+}
+
 std::optional<double> parse_number(const std::string& text) {
     char* end = nullptr;
     const double value = std::strtod(text.c_str(), &end);

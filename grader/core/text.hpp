@@ -28,6 +28,9 @@ std::string wrap(std::string_view text, std::size_t width);
 // The first lines of what a student's program or its compiler printed, without terminal control codes.
 std::string excerpt(std::string_view text, std::size_t most_lines);
 
+// Rounded to three digits, but never with an exponent: "0.0123", "12.3", "12345".
+std::string three_digits(double value);
+
 std::optional<double> parse_number(const std::string& text);
 
 inline bool contains(std::string_view text, std::string_view part) {

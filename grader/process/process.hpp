@@ -38,7 +38,10 @@ public:
     ~Process();
 
     // Starts the time limit afresh.
-    void restart_clock() { clock_ = {}; }
+    void restart_clock(double seconds) {
+        clock_ = {};
+        limits_.seconds = seconds;
+    }
 
     // Both return false when the child has ended or was stopped.
     bool send(const void* data, std::size_t bytes);

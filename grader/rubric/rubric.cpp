@@ -104,6 +104,13 @@ const ExerciseRubric& Rubric::of(const std::string& exercise) const {
     throw std::invalid_argument("the rubric has no section [" + exercise + "]");
 }
 
+std::vector<const Exercise*> Rubric::all_exercises() const {
+    std::vector<const Exercise*> all;
+    all.reserve(exercises.size());
+    for (const ExerciseRubric& rubric : exercises) all.push_back(rubric.exercise);
+    return all;
+}
+
 Rubric read_rubric(const std::string& path) {
     const std::vector<IniSection> sections = read_ini(path);
     sections[0].allow({});

@@ -36,6 +36,7 @@ struct Rubric {
     std::vector<ExerciseRubric> exercises;  // in the rubric's order
 
     const ExerciseRubric& of(const std::string& exercise) const;
+    std::vector<const Exercise*> all_exercises() const;
 };
 
 // Throws std::invalid_argument with "FILE:LINE: what is wrong".

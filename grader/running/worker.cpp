@@ -4,6 +4,8 @@
 
 namespace {
 
+constexpr std::size_t MAX_PROFILE_BYTES = std::size_t{256} << 20;
+
 // The student's code shares the worker's memory, so nothing that it sends is trusted to be well formed.
 template <typename List>
 bool receive_list(Process& process, List& list, std::size_t most_items = MAX_LIST_ITEMS) {
@@ -118,12 +120,14 @@ bool Worker::exchange(const Job& job, const CallOptions& options, Reply& reply, 
     return alive && receive_findings(process, reply.findings) &&
            process.receive(&reply.summary, sizeof reply.summary) && receive_list(process, reply.activities) &&
            receive_list(process, reply.refused_launches) && receive_list(process, reply.reported_times) &&
-           receive_list(process, message);
+           receive_list(process, message) && receive_list(process, reply.profile, MAX_PROFILE_BYTES);
 }
 
-Reply Worker::call(const Job& job, const CallOptions& options) {
+Reply Worker::call(const Job& job, const CallOptions& options, std::optional<double> seconds) {
     if (!process_) process_ = std::make_unique<Process>(command_, limits_);
-    process_->restart_clock();
+    Limits limits = limits_;
+    limits.seconds = seconds.value_or(limits.seconds);
+    process_->restart_clock(limits.seconds);
     Reply reply;
     std::string message;
     if (exchange(job, options, reply, message)) {
@@ -132,7 +136,7 @@ Reply Worker::call(const Job& job, const CallOptions& options) {
         std::vector<Finding> findings = std::move(reply.findings);
         reply = {};
         reply.findings = std::move(findings);
-        reply.fault = process_->finish().unwrapped().fault(subject_, limits_);
+        reply.fault = process_->finish().unwrapped().fault(subject_, limits);
         reply.worker_ended = true;
     }
     reply.outputs.resize(job.outputs.size());
@@ -148,7 +152,9 @@ Reply Worker::call(const Job& job, const CallOptions& options) {
     if (context_ms_ == 0) context_ms_ = reply.summary.host_ms[Context];
     for (const Finding& finding : reply.findings) {
         if (finding.kind == Finding::EmulatorLimit)
-            reply.fault = {Cause::EmulatorLimit, subject_, excerpt(finding.text, 1)};
+            reply.fault = {Cause::EmulatorLimit, subject_,
+                           excerpt(finding.text, 1) +
+                               (finding.place[0] == 0 ? "" : ", at " + excerpt(finding.place, 1))};
     }
     if (reply.fault.is_the_machines()) {
         reset();
@@ -167,7 +173,7 @@ Reply Worker::call(const Job& job, const CallOptions& options) {
 
 Finished Worker::finish() {
     if (!process_) return {};
-    process_->restart_clock();
+    process_->restart_clock(limits_.seconds);
     const Ending ending = process_->finish();
     Finished finished{ending, process_->take_output()};
     reset();

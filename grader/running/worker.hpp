@@ -17,6 +17,7 @@ struct Reply {
     std::vector<ReportedTime> reported_times;
     std::vector<Finding> findings;  // of the emulator
     std::string printed;
+    std::string profile;  // from the walker
 
     bool returned() const { return !fault; }
     bool not_written() const { return fault.cause == Cause::NotWritten; }
@@ -40,8 +41,9 @@ public:
     Worker(std::string subject, Lines command, const Limits& limits)
         : subject_(std::move(subject)), command_(std::move(command)), limits_(limits) {}
 
-    // Throws MachineFault for what cannot be the doing of the code in the worker.
-    Reply call(const Job& job, const CallOptions& options = {});
+    // Throws MachineFault for what cannot be the doing of the code in the worker. `seconds` replaces the time
+    // limit.
+    Reply call(const Job& job, const CallOptions& options = {}, std::optional<double> seconds = {});
 
     // The next call gets a new process.
     void reset() { process_.reset(); }

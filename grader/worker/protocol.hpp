@@ -3,7 +3,7 @@
 //
 //   grader: the members of Request, then each input's bytes unless `reuse_input`
 //   worker: findings; each output as a list of bytes; findings; Summary; then lists of Activity, Launch,
-//           ReportedTime and char
+//           ReportedTime, the message and the walker's profile
 //
 // A list is a 64-bit count followed by its items. Each finding follows a Frame::Finding, and Frame::Rest ends
 // them.
@@ -66,6 +66,8 @@ struct CallOptions {
     Step failing_step = NoStep;  // call number `failing_call` of this step works, but returns an error
     int failing_call = 0;
     int thread_order = 0;  // on the emulator: forward, reverse, shuffled
+    double walk_budget =
+        0;  // for the walker: warp instructions in which to run all blocks, or 0 to count a sample
 };
 constexpr int THREAD_ORDERS = 3;
 
@@ -115,7 +117,15 @@ struct ReportedTime {
 
 // What a checker of memory and threads has found.
 struct Finding {
-    enum Kind { MemoryError, Race, Unwritten, Barrier, EmulatorLimit, UndefinedBehaviour } kind = MemoryError;
+    enum Kind {
+        MemoryError,
+        Race,
+        Unwritten,
+        Barrier,
+        EmulatorLimit,
+        UndefinedBehaviour,
+        Endless
+    } kind = MemoryError;
     char place[256] = {};  // "file:line", or empty
     char text[512] = {};
 };
