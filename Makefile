@@ -28,11 +28,11 @@ endif
 OUT_WAS_TYPED := $(filter command,$(origin OUT))
 
 # What users type reaches the recipes through the environment, so that it stays text.
-USER_TEXT := SUBMISSION SUBMISSIONS OUT RUBRIC ROSTER ITEM CASE SEED EXERCISE ONLY SIZE
+USER_TEXT := SUBMISSION SUBMISSIONS OUT RUBRIC ROSTER ITEM CASE SEED EXERCISE ONLY SIZE FOR WORKLOAD
 $(foreach name,$(USER_TEXT),$(eval override $(name) := $$(value $(name))))
 export $(USER_TEXT)
 
-include mk/toolchain.mk mk/compile.mk mk/programs.mk mk/grader.mk
+include mk/toolchain.mk mk/compile.mk mk/programs.mk mk/grader.mk mk/explain.mk
 -include mk/instructor.mk mk/tests.mk
 
 .PHONY: help clean FORCE
@@ -43,4 +43,4 @@ help: ## List these targets
 	@printf '%s\n' 'On the cluster: $(SRUN) make'
 
 clean: ## Remove what was built (grades and pictures stay)
-	rm -rf $(addprefix build/,host gpu cpu checked deps) $(PROGRAMS)
+	rm -rf $(addprefix build/,host gpu cpu checked walked deps) $(PROGRAMS)

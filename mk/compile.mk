@@ -8,7 +8,7 @@ build/host/%.o: %.cpp build/host/flags build/deps/ready | build/host/site.hpp
 
 # Other people's code, compiled once: speed matters little, and their warnings are not ours.
 build/host/starter/common/stb.o: EXTRA_FLAGS := -O1 -w
-build/host/grader/doctest.o build/host/grader/report/json.o: EXTRA_FLAGS := -O0
+build/host/grader/doctest.o build/host/grader/report/json.o $(call host_objects,tools/profile.cpp tools/explain.cpp $(addprefix grader/explain/,json.cpp page.cpp baseline.cpp)): EXTRA_FLAGS := -O0
 build/host/grader/core/array.o: EXTRA_FLAGS := -O3
 build/host/emulator/%.o build/host/grader/worker/trace_emulator.o: EXTRA_FLAGS := -Iemulator/include
 
@@ -47,5 +47,5 @@ COMMON := $(call host_objects,$(addprefix starter/common/,files.cpp image_io.cpp
 serial_objects = $(call host_objects,$(filter-out %/main.cpp,$(wildcard starter/$1/*.cpp)))
 
 # Nothing that is built is empty, but a machine that goes down can leave files so, and they would look up to date.
-$(shell find build/host build/gpu build/cpu build/checked -type f -empty -not -name '*.part' -not -name '*.ii' -not -name '*.[0-9]*' -delete 2>/dev/null)
--include $(shell find build/host build/gpu build/cpu build/checked -name '*.d' 2>/dev/null)
+$(shell find build/host build/gpu build/cpu build/checked build/walked -type f -empty -not -name '*.part' -not -name '*.ii' -not -name '*.[0-9]*' -delete 2>/dev/null)
+-include $(shell find build/host build/gpu build/cpu build/checked build/walked -name '*.d' 2>/dev/null)

@@ -3,7 +3,7 @@
 EXERCISE_OBJECTS := $(call host_objects,$(filter-out %/entry.cpp,$(wildcard grader/exercises/*/*.cpp))) \
     $(foreach exercise,$(EXERCISES),$(call serial_objects,$(exercise)))
 # All of the grader but its main(): the tools and the tests use it too.
-GRADER_ROOMS := core process building rubric running diagnosis checks marking report
+GRADER_ROOMS := core process building rubric running diagnosis checks marking report explain
 GRADER_OBJECTS := $(call host_objects,$(wildcard $(GRADER_ROOMS:%=grader/%/*.cpp)) grader/doctest.cpp) $(EXERCISE_OBJECTS) $(COMMON)
 # The list is a prerequisite too, so that an exercise is linked in even if its files carry old dates.
 GRADER_PARTS := $(GRADER_OBJECTS) build/host/grader-objects

@@ -17,9 +17,9 @@ pack=$stage/cuda-lab
 mkdir "$pack"
 ship() { cp -rL --parents "$@" "$pack"; }
 
-ship Makefile site.mk run.sh mk/{toolchain,compile,programs,grader}.mk data emulator starter/common \
-    tools/{architectures.sh,check_toolkit.sh,find_headers.sh,submit.sh,own_headers.cpp,doctor.cu,showcase.cpp,stages.hpp} \
-    grader/{*.[ch]pp,core,process,building,rubric,running,diagnosis,checks,marking,report,worker} docs/{emulator,grader}.md
+ship Makefile site.mk run.sh mk/{toolchain,compile,programs,grader,explain}.mk data emulator starter/common \
+    tools/{architectures.sh,check_toolkit.sh,find_headers.sh,submit.sh,own_headers.cpp,profile.cpp,target.hpp,doctor.cu,showcase.cpp,stages.hpp} \
+    grader/{*.[ch]pp,core,process,building,rubric,running,diagnosis,checks,marking,report,explain,worker} docs/{emulator,grader}.md
 [ ! -d grader/calibration ] || ship grader/calibration
 
 for exercise in "${chosen[@]}"; do

@@ -1,0 +1,122 @@
+#include "grader/explain/advice.hpp"
+
+#include <filesystem>
+
+#include "grader/rubric/ini.hpp"
+
+namespace {
+
+constexpr std::size_t MOST_FINDINGS = 3;
+constexpr double WORTH_MENDING = 0.12, WORTH_MENDING_AT_THE_TOP = 0.3;  // of the time that is left
+
+// The exercise's own lesson for a cause, or else the general one.
+std::optional<IniSection> lesson_on(const std::string& cause, const std::string& exercise) {
+    for (const std::string& path :
+         {"grader/exercises/" + exercise + "/lessons.ini", std::string("grader/explain/lessons.ini")}) {
+        if (!std::filesystem::exists(path)) continue;
+        for (const IniSection& section : read_ini(path)) {
+            if (section.name == cause) return section;
+        }
+    }
+    return std::nullopt;
+}
+
+std::string word(const Counted& counted, Place place, const std::string& seen, const std::string& cost,
+                 const IniSection& lesson) {
+    std::string where = place.line == 0 ? "" : counted.source.describe(place) + ": ";
+    if (counted.source.is_main(place)) where[0] = 'L';
+    Lines idea;
+    for (const IniEntry& entry : lesson.all("idea")) idea.push_back(entry.value);
+    return where + seen + " " + cost + " " + join(idea, " ") + " See \"" + lesson.required("heading").value +
+           "\" in handout.md.";
+}
+
+class Adviser {
+public:
+    Adviser(const Counted& counted, std::string exercise)
+        : counted_(counted),
+          exercise_(std::move(exercise)),
+          version_{counted.walk.sites},
+          ms_(counted.estimate.ms) {}
+
+    // Mends the costliest, and then looks at what is left, so that no saving is counted twice.
+    void mend(std::vector<Suspect> suspects, double least_share) {
+        while (true) {
+            std::optional<Suspicion> best;
+            auto best_suspect = suspects.end();
+            double best_ms = ms_ * (1 - least_share);
+            for (auto suspect = suspects.begin(); suspect != suspects.end(); ++suspect) {
+                std::optional<Suspicion> found = (*suspect)(counted_, version_);
+                const double ms =
+                    found
+                        ? estimate(counted_.walk, counted_.card, found->mended.sites, found->mended.relief).ms
+                        : ms_;
+                if (!(ms < best_ms)) continue;
+                best = std::move(found);
+                best_suspect = suspect;
+                best_ms = ms;
+            }
+            if (!best) return;
+            const double saving = ms_ - best_ms;
+            const std::string cost =
+                format("That costs about %s ms, or %.0f%% of the time.", three_digits(saving).c_str(),
+                       std::min(100 * saving / counted_.estimate.ms, 99.0));
+            const std::optional<IniSection> lesson = lesson_on(best->cause, exercise_);
+            if (lesson)
+                advice.push_back({best->cause, best->place, saving,
+                                  word(counted_, best->place, best->counted, cost, *lesson)});
+            version_ = std::move(best->mended);
+            ms_ = best_ms;
+            suspects.erase(best_suspect);
+        }
+    }
+
+    // Where a level needs another algorithm, and no mending reaches it.
+    void think_again(const Goal& goal) {
+        const std::optional<IniSection> lesson = lesson_on("too-much-work/" + goal.level, exercise_);
+        const double needed_ms = counted_.estimate.ms / goal.factor;
+        if (!lesson || ms_ <= needed_ms) return;
+        const std::vector<LineCounts> lines = count_lines(counted_.walk, counted_.estimate);
+        const auto hottest = std::max_element(lines.begin(), lines.end(),
+                                              [](const auto& a, const auto& b) { return a.share < b.share; });
+        const Place place = hottest == lines.end() ? Place{} : hottest->place;
+        const std::string seen =
+            "The kernels run " +
+            three_digits(counted_.walk.counters()["warp_instructions"] * WARP_LANES / counted_.walk.outputs) +
+            " instructions for each output" +
+            (place.line == 0 ? "." : ", " + three_digits(hottest->all_instructions()) + " of them here.");
+        const std::string cost =
+            format("The level %s needs about %s ms less, which this way of computing cannot give.",
+                   goal.level.c_str(), three_digits(ms_ - needed_ms).c_str());
+        advice.push_back(
+            {"too-much-work", place, ms_ - needed_ms, word(counted_, place, seen, cost, *lesson)});
+    }
+
+    std::vector<Advice> advice;
+
+private:
+    const Counted& counted_;
+    std::string exercise_;
+    Version version_;
+    double ms_;
+};
+
+}  // namespace
+
+std::vector<Advice> advise(const Counted& counted, const std::string& exercise, bool aims_higher,
+                           const std::optional<Goal>& goal) {
+    Adviser adviser(counted, exercise);
+    adviser.mend(faults_of_speed(), aims_higher ? WORTH_MENDING : WORTH_MENDING_AT_THE_TOP);
+    const bool needs_a_new_design = goal && lesson_on("too-much-work/" + goal->level, exercise);
+    if (aims_higher && !needs_a_new_design) adviser.mend(habits_of_plain_kernels(), WORTH_MENDING);
+    if (goal) adviser.think_again(*goal);
+
+    constexpr double TOO_SMALL_TO_NAME = 0.03;
+    std::vector<Advice>& advice = adviser.advice;
+    std::stable_sort(advice.begin(), advice.end(),
+                     [](const Advice& a, const Advice& b) { return a.saving_ms > b.saving_ms; });
+    while (advice.size() > MOST_FINDINGS ||
+           (advice.size() > 1 && advice.back().saving_ms < TOO_SMALL_TO_NAME * counted.estimate.ms))
+        advice.pop_back();
+    return advice;
+}

@@ -1,0 +1,52 @@
+#include "grader/explain/baseline.hpp"
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "starter/common/files.hpp"
+
+namespace fs = std::filesystem;
+
+namespace {
+
+fs::path source_of(const Exercise& exercise) {
+    return fs::absolute("grader/exercises/" + exercise.facts.name + "/baseline.cu");
+}
+
+// The sandbox would hide the solutions, which a baseline includes.
+WalkedBuild build_baseline(const Harness& harness, const ExerciseRubric& rubric, const CardModel& card) {
+    const Sources sources = {
+        {rubric.exercise->file(), "#include \"" + source_of(*rubric.exercise).string() + "\"\n"}};
+    return {Harness(harness.folder()), rubric, sources, card};
+}
+
+}  // namespace
+
+std::string estimate_baselines(const Harness& harness, const ExerciseRubric& rubric,
+                               const CardModel& walked_on) {
+    std::set<Case> workloads = {rubric.timed};
+    for (const Criterion& criterion : rubric.criteria) {
+        if (const Level* level = criterion.check->level()) workloads.insert(level->workload);
+    }
+    WalkedBuild build = build_baseline(harness, rubric, walked_on);
+    nlohmann::json times;
+    for (const Case& workload : workloads) {
+        const Walk walk = build.walk(workload);
+        for (const CardModel& card : read_cards())
+            times[rubric.exercise->id(workload)][card.name] = estimate(walk, card, walk.sites).ms;
+    }
+    return times.dump(1) + "\n";
+}
+
+std::optional<double> baseline_ms(const Harness& harness, const ExerciseRubric& rubric, const Case& workload,
+                                  const CardModel& card) {
+    const Exercise& exercise = *rubric.exercise;
+    const std::string path = harness.folder() + "/baselines/" + exercise.facts.name + ".json";
+    nlohmann::json times = fs::exists(path) ? nlohmann::json::parse(read_file(path)) : nlohmann::json();
+    if (const nlohmann::json& ms = times[exercise.id(workload)][card.name]; ms.is_number())
+        return ms.get<double>();
+    if (!fs::exists(source_of(exercise))) return std::nullopt;
+    const Walk walk = build_baseline(harness, rubric, card).walk(workload);
+    return estimate(walk, card, walk.sites).ms;
+}

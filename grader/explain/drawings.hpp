@@ -1,0 +1,15 @@
+// The pictures of the page, as SVG.
+#pragma once
+
+#include "grader/explain/report.hpp"
+
+// One warp's addresses over the sectors or the banks that they fall into.
+std::string draw_access(const Site& site);
+
+// Operations on the data against bytes of the card's memory. `earlier` is the point of the run before.
+struct RooflinePoint {
+    double operations_a_byte, gigaoperations;
+};
+RooflinePoint roofline_point(const Explanation& explanation);
+std::string draw_roofline(const CardModel& card, RooflinePoint point,
+                          const std::optional<RooflinePoint>& earlier);

@@ -1,0 +1,193 @@
+#include "grader/explain/estimate.hpp"
+
+#include <cmath>
+
+namespace {
+
+// For a multiprocessor and a cycle. They were fitted on an H200, and are taken to hold for the other cards.
+constexpr double ISSUE_RATE = 3.7, INTEGER_RATE = 2, SPECIAL_RATE = 0.5, CONSTANT_RATE = 0.5, L1_RATE = 1,
+                 L2_RATE = 0.5, ATOMIC_RATE = 0.38;
+constexpr double CYCLES_A_BLOCK = 157;  // to start one
+constexpr double CYCLES_A_HOT_ATOMIC = 2.8;
+constexpr double BANDWIDTH_REACHED = 0.85;
+constexpr double LAUNCH_MS = 0.002;
+constexpr double OVERLAP =
+    4;  // the power of the norm that adds up units: infinity would mean that they overlap fully
+constexpr int FIRST_WITH_WIDE_CONVERSIONS = 86;
+
+double& at(UnitLoads& loads, Unit unit) {
+    return loads[static_cast<int>(unit)];
+}
+
+// In cycles of one multiprocessor. For Memory it is only a weight, and for Waiting too.
+UnitLoads loads_of(const Site& site, const CardModel& card) {
+    const Tally& tally = site.tally;
+    const Cost& cost = site.cost;
+    const double narrow_conversions =
+        card.resources.capability < FIRST_WITH_WIDE_CONVERSIONS ? cost.from_integer : 0;
+    const bool uses_l1 = site.kind >= Kind::GlobalLoad && site.kind != Kind::Constant;
+    UnitLoads loads{};
+    at(loads, Unit::Issue) = tally.runs * cost.issue / ISSUE_RATE;
+    at(loads, Unit::Integer) =
+        tally.runs * (cost.integer + cost.from_integer - narrow_conversions) / INTEGER_RATE;
+    at(loads, Unit::Float) = tally.runs * cost.single * WARP_LANES / card.float_lanes;
+    at(loads, Unit::Double) = tally.runs * cost.twice * WARP_LANES / card.double_lanes;
+    at(loads, Unit::Special) = tally.runs * (cost.special + narrow_conversions) / SPECIAL_RATE;
+    at(loads, Unit::Constant) =
+        (site.kind == Kind::Constant ? tally.turns : tally.runs) * cost.constant / CONSTANT_RATE;
+    at(loads, Unit::L1) = (uses_l1                      ? tally.wavefronts
+                           : site.kind == Kind::Shuffle ? tally.runs
+                                                        : 0) /
+                          L1_RATE;
+    at(loads, Unit::L2) = tally.l2_turns / L2_RATE;
+    at(loads, Unit::Memory) = tally.l2_sectors;
+    at(loads, Unit::Atomic) = site.kind == Kind::GlobalAtomic ? tally.turns / ATOMIC_RATE : 0;
+    at(loads, Unit::Waiting) = tally.latency;
+    at(loads, Unit::Blocks) = at(loads, Unit::Issue);
+    return loads;
+}
+
+struct Totals {
+    UnitLoads loads{};
+    double local_sectors = 0;
+};
+
+Totals add_up(const std::vector<Site>& sites, int kernel, const CardModel& card) {
+    Totals totals;
+    for (const Site& site : sites) {
+        if (site.kernel != kernel) continue;
+        const UnitLoads loads = loads_of(site, card);
+        for (int unit = 0; unit < UNITS; ++unit) totals.loads[unit] += loads[unit];
+        if (site.kind == Kind::Local) totals.local_sectors += site.tally.l2_sectors;
+    }
+    return totals;
+}
+
+double share_of(double part, double whole) {
+    return whole > 0 ? part / whole : 0;
+}
+
+// The arithmetic units share the issue slots, and the L2 cache the way to memory, so of those only the
+// fullest counts.
+double combine(UnitLoads unit_ms) {
+    const double parts[] = {*std::max_element(unit_ms.begin(), &at(unit_ms, Unit::L1)), at(unit_ms, Unit::L1),
+                            *std::max_element(&at(unit_ms, Unit::L2), &at(unit_ms, Unit::Blocks)),
+                            at(unit_ms, Unit::Blocks), at(unit_ms, Unit::Waiting)};
+    double sum = 0;
+    for (const double part : parts) sum += std::pow(part, OVERLAP);
+    return std::pow(sum, 1 / OVERLAP);
+}
+
+// `walked` are the totals that the kernel's cycles were counted for, and `totals` those to be estimated.
+KernelEstimate estimate_kernel(const KernelCounts& kernel, const CardModel& card, Totals walked,
+                               Totals totals, const Relief& relief) {
+    const Resources& room = card.resources;
+    const double warps = std::ceil(threads_of(kernel) / WARP_LANES),
+                 blocks = std::max(blocks_of(kernel) * relief.blocks, 1.0);
+    KernelEstimate result;
+    result.residency =
+        residency(room, static_cast<int>(threads_of(kernel)), kernel.registers, kernel.shared_bytes);
+    const double resident =
+        relief.is_fully_resident ? room.most_warps / warps : std::max(result.residency.blocks, 1);
+    result.occupancy = result.residency.blocks * warps / room.most_warps;
+    result.waves = blocks / (resident * room.multiprocessors);
+
+    // The multiprocessor with the most blocks ends last.
+    const double share = relief.fills_the_card ? 1.0 / room.multiprocessors
+                                               : std::ceil(blocks / room.multiprocessors) / blocks;
+    UnitLoads cycles = totals.loads;
+    for (double& load : cycles) load *= share;
+    at(cycles, Unit::L2) = at(totals.loads, Unit::L2) / room.multiprocessors;
+    at(cycles, Unit::Blocks) = CYCLES_A_BLOCK * blocks * share * kernel.launches;
+    at(cycles, Unit::Atomic) =
+        std::max(at(totals.loads, Unit::Atomic) / room.multiprocessors,
+                 CYCLES_A_HOT_ATOMIC * kernel.hottest_turns *
+                     share_of(at(totals.loads, Unit::Atomic), at(walked.loads, Unit::Atomic)));
+
+    // A block takes as long as its chain of dependent instructions. The last wave may wait for the longest
+    // block.
+    const double chain =
+        share_of(at(totals.loads, Unit::Waiting), at(walked.loads, Unit::Waiting)) / relief.blocks;
+    const double in_turn = relief.fills_the_card ? result.waves * kernel.block_cycles
+                                                 : std::max(result.waves - 1, 0.0) * kernel.block_cycles +
+                                                       kernel.longest_block_cycles;
+    at(cycles, Unit::Waiting) = chain * in_turn * kernel.launches;
+    for (int unit = 0; unit < UNITS; ++unit) result.unit_ms[unit] = cycles[unit] / card.ghz * 1e-6;
+
+    // Local memory that does not fit the L2 cache is written out and read back.
+    const bool local_overflows =
+        kernel.local_bytes * std::min(blocks, resident * room.multiprocessors) > room.l2_bytes;
+    const double bytes = kernel.dram_bytes + (local_overflows ? 2 * totals.local_sectors * SECTOR_BYTES : 0);
+    at(result.unit_ms, Unit::Memory) = bytes / (BANDWIDTH_REACHED * card.gb_per_s) * 1e-6;
+
+    result.bound = static_cast<Unit>(std::max_element(result.unit_ms.begin(), result.unit_ms.end()) -
+                                     result.unit_ms.begin());
+    result.ms = combine(result.unit_ms) + LAUNCH_MS * kernel.launches;
+    return result;
+}
+
+// A unit answers for its part of the norm, and a site for its part of each unit.
+void share_out(const std::vector<Site>& sites, int kernel, const CardModel& card, const Totals& totals,
+               Estimate& result) {
+    const KernelEstimate& own = result.kernels[kernel];
+    UnitLoads weights{};
+    double sum = 0;
+    for (int unit = 0; unit < UNITS; ++unit)
+        sum += weights[unit] = totals.loads[unit] > 0 ? std::pow(own.unit_ms[unit], OVERLAP) : 0;
+    for (std::size_t i = 0; i < sites.size(); ++i) {
+        if (sites[i].kernel != kernel) continue;
+        const UnitLoads loads = loads_of(sites[i], card);
+        for (int unit = 0; unit < UNITS; ++unit)
+            result.site_ms[i] +=
+                own.ms * share_of(weights[unit], sum) * share_of(loads[unit], totals.loads[unit]);
+    }
+}
+
+}  // namespace
+
+const char* describe(Unit unit) {
+    constexpr const char* WORDS[UNITS] = {
+        "the number of instructions",
+        "integer arithmetic",
+        "float arithmetic",
+        "double arithmetic",
+        "conversions and special functions",
+        "reads of constant memory",
+        "loads and stores within the multiprocessor (L1 cache and shared memory)",
+        "traffic to the L2 cache",
+        "the bandwidth of the card's memory",
+        "atomics",
+        "the rate at which blocks start",
+        "waiting, with too few warps to fill the gaps"};
+    return WORDS[static_cast<int>(unit)];
+}
+
+double threads_of(const KernelCounts& kernel) {
+    return 1.0 * kernel.block[0] * kernel.block[1] * kernel.block[2];
+}
+
+double blocks_of(const KernelCounts& kernel) {
+    return 1.0 * kernel.grid[0] * kernel.grid[1] * kernel.grid[2];
+}
+
+const KernelEstimate& Estimate::longest() const {
+    return *std::max_element(kernels.begin(), kernels.end(),
+                             [](const auto& a, const auto& b) { return a.ms < b.ms; });
+}
+
+Estimate estimate(const Walk& walk, const CardModel& card, const std::vector<Site>& sites,
+                  const Relief& relief) {
+    Estimate result{0, {}, std::vector<double>(sites.size())};
+    for (int kernel = 0; kernel < static_cast<int>(walk.kernels.size()); ++kernel) {
+        const Totals totals = add_up(sites, kernel, card);
+        result.kernels.push_back(
+            estimate_kernel(walk.kernels[kernel], card, add_up(walk.sites, kernel, card), totals, relief));
+        result.ms += result.kernels.back().ms;
+        share_out(sites, kernel, card, totals, result);
+    }
+    for (const Activity& transfer : walk.transfers) {
+        const double bytes = static_cast<double>(transfer.bytes) * (transfer.step == DeviceCopy ? 2 : 1);
+        result.ms += bytes / (BANDWIDTH_REACHED * card.gb_per_s) * 1e-6 + LAUNCH_MS / 2;
+    }
+    return result;
+}

@@ -1,0 +1,41 @@
+// From counts to a time: each unit of the card needs so long for its share, and the slowest ones decide.
+#pragma once
+
+#include "grader/explain/walk.hpp"
+
+enum class Unit { Issue, Integer, Float, Double, Special, Constant, L1, L2, Memory, Atomic, Blocks, Waiting };
+constexpr int UNITS = static_cast<int>(Unit::Waiting) + 1;
+using UnitLoads = std::array<double, UNITS>;
+
+// Completes "It is bound by ...".
+const char* describe(Unit unit);
+
+// How a launch would be, were one thing about it mended.
+struct Relief {
+    bool fills_the_card = false, is_fully_resident = false;
+    double blocks = 1;  // times as many
+};
+
+struct KernelEstimate {
+    double ms = 0;
+    UnitLoads unit_ms{};  // were that unit the only one
+    Unit bound = Unit::Issue;
+    Residency residency{};
+    double occupancy = 0;  // that the residency allows, from 0 to 1
+    double waves = 0;      // the grid over what the card holds at once
+};
+
+struct Estimate {
+    double ms = 0;
+    std::vector<KernelEstimate> kernels;
+    std::vector<double> site_ms;  // each site's share
+
+    const KernelEstimate& longest() const;
+};
+
+// `sites` are those of `walk`, or what a cure would make of them.
+Estimate estimate(const Walk& walk, const CardModel& card, const std::vector<Site>& sites,
+                  const Relief& relief = {});
+
+double threads_of(const KernelCounts& kernel);
+double blocks_of(const KernelCounts& kernel);

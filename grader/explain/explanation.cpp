@@ -1,0 +1,71 @@
+#include "grader/explain/explanation.hpp"
+
+#include "grader/explain/baseline.hpp"
+
+Explainer::Explainer(const Harness& harness, const ExerciseRubric& exercise_rubric, const Sources& sources,
+                     CardModel card_model)
+    : rubric(exercise_rubric),
+      card(std::move(card_model)),
+      source(sources, rubric.exercise->file()),
+      harness_(harness),
+      build_(harness, rubric, sources, card) {
+    if (build_.capability() != card.resources.capability) {
+        notes.push_back(format(
+            "This nvcc cannot build for the %s (sm_%d), so the counts are those of its code for sm_%d.",
+            card.name.c_str(), card.resources.capability, build_.capability()));
+    }
+    const std::string wrong = build_.find_wrong_result(rubric.timed);
+    if (wrong.empty()) return;
+
+    // An early stage may be right as far as `correct` asks, and still lack what the timed input needs.
+    const Check& correct = *rubric.criteria[0].check;
+    const Lines& patterns = rubric.exercise->facts.patterns;
+    const auto asked = std::find_if(patterns.begin(), patterns.end(),
+                                    [&](const std::string& pattern) { return correct.covers(pattern); });
+    if (correct.covers(rubric.timed.pattern) ||
+        !build_.find_wrong_result({*asked, rubric.timed.parameters}).empty()) {
+        throw Unexplained(Unexplained::WrongWork, wrong + " Speed counts only once the result is right.");
+    }
+    is_right_when_timed_ = false;
+    notes.push_back("The timed input needs more than this version does so far, so no speed-up is given. " +
+                    wrong);
+}
+
+const Explanation& Explainer::explain(const Case& workload) {
+    if (const auto known = explanations_.find(workload); known != explanations_.end()) return known->second;
+    Explanation explanation{workload, build_.walk(workload), {}, {}};
+    explanation.estimate = estimate(explanation.walk, card, explanation.walk.sites);
+    if (const std::optional<double> ms =
+            is_right_when_timed_ ? baseline_ms(harness_, rubric, workload, card) : std::nullopt) {
+        explanation.speedup = *ms / explanation.estimate.ms;
+    }
+    return explanations_.emplace(workload, std::move(explanation)).first->second;
+}
+
+std::optional<Outlook> Explainer::outlook(const Criterion& criterion) {
+    const Level* level = criterion.check->level();
+    const std::optional<double> speedup = level == nullptr ? std::nullopt : explain(level->workload).speedup;
+    if (!speedup) return std::nullopt;
+    return Outlook{&criterion, *speedup, level->threshold};
+}
+
+std::vector<Outlook> Explainer::outlooks() {
+    std::vector<Outlook> all;
+    Lines out_of_reach;
+    for (const Criterion& criterion : rubric.criteria) {
+        const auto is_out_of_reach = [&](const std::string& name) { return is_listed(out_of_reach, name); };
+        const bool is_open = std::none_of(criterion.needs.begin(), criterion.needs.end(), is_out_of_reach);
+        const std::optional<Outlook> one = is_open ? outlook(criterion) : std::nullopt;
+        if (one) all.push_back(*one);
+        if (!is_open || (one && !one->is_reached())) out_of_reach.push_back(criterion.name);
+    }
+    return all;
+}
+
+std::vector<Advice> Explainer::advise_on(const Case& workload, const std::optional<Outlook>& missed) {
+    const Explanation& explanation = explain(workload);
+    std::optional<Goal> goal;
+    if (missed) goal = Goal{missed->criterion->name, missed->threshold / missed->speedup};
+    return advise({explanation.walk, card, source, explanation.estimate}, rubric.exercise->facts.name,
+                  missed || !explanation.speedup, goal);
+}

@@ -1,0 +1,50 @@
+// All that can be said of the speed of one student's kernels.
+#pragma once
+
+#include "grader/explain/advice.hpp"
+
+struct Explanation {
+    Case workload;
+    Walk walk;
+    Estimate estimate;
+    std::optional<double> speedup;  // over the baseline
+};
+
+// How a speed criterion is likely to turn out.
+struct Outlook {
+    const Criterion* criterion;
+    double speedup, threshold;
+
+    bool is_reached() const { return speedup >= threshold; }
+};
+
+class Explainer {
+public:
+    // Builds the files, and makes sure on small cases that they end and are right. Throws Unexplained, as the
+    // other members may.
+    Explainer(const Harness& harness, const ExerciseRubric& exercise_rubric, const Sources& sources,
+              CardModel card_model);
+
+    // Each workload is walked once.
+    const Explanation& explain(const Case& workload);
+
+    // Nothing where the criterion has no level, or its baseline's time is not known.
+    std::optional<Outlook> outlook(const Criterion& criterion);
+
+    // The speed criteria in order, without those that need one which is likely missed.
+    std::vector<Outlook> outlooks();
+
+    // `missed` is the level to aim for, if there is one.
+    std::vector<Advice> advise_on(const Case& workload, const std::optional<Outlook>& missed);
+
+    const ExerciseRubric& rubric;
+    const CardModel card;
+    const SourceText source;
+    Lines notes;
+
+private:
+    const Harness& harness_;
+    WalkedBuild build_;
+    bool is_right_when_timed_ = true;
+    std::map<Case, Explanation> explanations_;
+};

@@ -1,0 +1,140 @@
+#include "grader/explain/report.hpp"
+
+namespace {
+
+constexpr std::size_t WIDTH = 100, MOST_LINES = 10, MOST_KERNELS = 6;
+constexpr double MATTERS = 0.02;  // of the time
+
+const char* describe(Residency::Limit limit) {
+    constexpr const char* WORDS[] = {"the card's most warps", "the card's most blocks", "registers",
+                                     "shared memory"};
+    return WORDS[limit];
+}
+
+std::string spell(Extent extent) {
+    return extent[2] > 1   ? format("%ux%ux%u", extent[0], extent[1], extent[2])
+           : extent[1] > 1 ? format("%ux%u", extent[0], extent[1])
+                           : std::to_string(extent[0]);
+}
+
+std::string describe_levels(const SpeedReport& report) {
+    const std::string level = report.likely_level();
+    std::string text = level.empty() ? "No speed level is likely reached." : "Likely level: " + level + ".";
+    for (const Outlook& outlook : report.outlooks) {
+        if (outlook.is_reached()) continue;
+        const Case& workload = outlook.criterion->check->level()->workload;
+        text += " The next, " + outlook.criterion->name + ", needs " + three_digits(outlook.threshold) + "x";
+        if (workload == report.explanation.workload) return text + ".";
+        return text + " at " + report.explainer.rubric.exercise->describe(workload) +
+               ", where the estimate is " + three_digits(outlook.speedup) + "x.";
+    }
+    return text;
+}
+
+std::string table_of_lines(const SpeedReport& report) {
+    std::vector<LineCounts> lines = count_lines(report.explanation.walk, report.explanation.estimate);
+    std::stable_sort(lines.begin(), lines.end(),
+                     [](const LineCounts& a, const LineCounts& b) { return a.share > b.share; });
+    Lines rows = {
+        "The lines that matter. Instructions and loads are for each output, sectors and bank turns for each "
+        "request.",
+        format("  %5s %5s %7s %6s %6s  %-17s %s", "line", "time", "instr.", "lanes", "loads", "sectors",
+               "bank turns")};
+    for (std::size_t i = 0; i < std::min(lines.size(), MOST_LINES) && lines[i].share >= MATTERS; ++i) {
+        const LineCounts& line = lines[i];
+        const SourceText& source = report.explainer.source;
+        const std::string file =
+            source.is_main(line.place) ? "" : excerpt(source.names()[line.place.file], 1) + ": ";
+        const std::string row = format("  %5d %4.0f%% %7s %6.1f %6s  %-17s %s", line.place.line,
+                                       100 * line.share, three_digits(line.all_instructions()).c_str(),
+                                       line.lanes, line.loads > 0 ? three_digits(line.loads).c_str() : "",
+                                       describe_sectors(line).c_str(), describe_conflicts(line).c_str());
+        rows.push_back(row.substr(0, row.find_last_not_of(' ') + 1));
+        rows.push_back("        | " + (file + source.text_at(line.place)).substr(0, WIDTH - 10));
+        rows.push_back("          " + line.describe_instructions(4));
+    }
+    return join(rows, "\n");
+}
+
+}  // namespace
+
+std::string SpeedReport::title() const {
+    const Exercise& exercise = *explainer.rubric.exercise;
+    return exercise.facts.name + " at " + exercise.describe(explanation.workload) + ", on the " +
+           explainer.card.name;
+}
+
+std::string SpeedReport::likely_level() const {
+    std::string level;
+    for (const Outlook& outlook : outlooks) {
+        if (outlook.is_reached()) level = outlook.criterion->name;
+    }
+    return level;
+}
+
+Lines SpeedReport::summary() const {
+    const CardModel& card = explainer.card;
+    std::string time = "Estimated kernel time: " + three_digits(explanation.estimate.ms) + " ms";
+    if (explanation.speedup)
+        time += ", which is " + three_digits(*explanation.speedup) + "x the baseline's speed";
+    Lines lines = {time + "." +
+                   (measured_ms ? " Measured on this GPU: " + three_digits(*measured_ms) + " ms." : "")};
+    if (!outlooks.empty()) lines.push_back(describe_levels(*this));
+    lines.push_back(std::string("It is bound by ") + describe(explanation.estimate.longest().bound) + ".");
+    lines.push_back("This is an estimate from nvcc's code and the published figures of the " + card.model +
+                    ", and is never scored. " +
+                    (card.is_checked ? "Such estimates were checked on this card."
+                                     : "They have not been checked on this card."));
+    return lines + explainer.notes;
+}
+
+std::vector<std::pair<std::string, std::string>> SpeedReport::facts_of(std::size_t index) const {
+    const KernelCounts& kernel = explanation.walk.kernels[index];
+    const KernelEstimate& estimate = explanation.estimate.kernels[index];
+    const std::string fill = estimate.waves >= 1
+                                 ? "fills the card " + three_digits(estimate.waves) + " times over"
+                                 : "does not fill the card: it takes " + three_digits(100 * estimate.waves) +
+                                       "% of the room for its blocks";
+    return {
+        {"launch", spell(kernel.grid) + " blocks of " + spell(kernel.block) + " threads" +
+                       (kernel.launches > 1 ? format(", %d times", kernel.launches) : "") + "; the grid " +
+                       fill},
+        {"a thread", format("%d registers, %d bytes of local memory, %d bytes of spills", kernel.registers,
+                            kernel.stack_bytes, kernel.spill_bytes)},
+        {"occupancy", format("%.0f%%, limited by %s: %d blocks at once, with %d bytes of shared memory each",
+                             100 * estimate.occupancy, describe(estimate.residency.limit),
+                             estimate.residency.blocks, kernel.shared_bytes)},
+        {"time", three_digits(estimate.ms) + " ms, bound by " + describe(estimate.bound)}};
+}
+
+std::string describe_sectors(const LineCounts& line) {
+    const Tally& tally = line.global;
+    return tally.requests == 0 ? ""
+                               : format("%.1f (ideal %.1f)", tally.sectors / tally.requests,
+                                        tally.ideal_sectors / tally.requests);
+}
+
+std::string describe_conflicts(const LineCounts& line) {
+    const Tally& tally = line.shared;
+    return tally.requests == 0 ? ""
+                               : format("%.1f (ideal %.1f)", tally.wavefronts / tally.requests,
+                                        tally.ideal_wavefronts / tally.requests);
+}
+
+std::string report_text(const SpeedReport& report) {
+    const Walk& walk = report.explanation.walk;
+    Lines parts = {report.title(), wrap(join(report.summary(), "\n"), WIDTH)};
+    if (report.advice.empty()) parts.emplace_back("Nothing here is worth mending.");
+    for (std::size_t i = 0; i < report.advice.size(); ++i) {
+        parts.push_back(format("%zu. ", i + 1) + trim(indent(wrap(report.advice[i].text, WIDTH - 3), "   ")));
+    }
+    for (std::size_t kernel = 0; kernel < std::min(walk.kernels.size(), MOST_KERNELS); ++kernel) {
+        Lines lines = {"Kernel " + name_of(walk.kernels[kernel])};
+        for (const auto& [name, value] : report.facts_of(kernel))
+            lines.push_back(format("  %-10s %s", name.c_str(), value.c_str()));
+        parts.push_back(join(lines, "\n"));
+    }
+    parts.push_back("The whole call\n" + describe_counters(walk.counters(), walk.outputs));
+    parts.push_back(table_of_lines(report));
+    return join(parts, "\n\n") + "\n";
+}

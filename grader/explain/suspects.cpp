@@ -1,0 +1,396 @@
+#include "grader/explain/suspects.hpp"
+
+#include <cmath>
+#include <regex>
+#include <utility>
+
+namespace {
+
+using Found = std::optional<Suspicion>;
+
+// The sites that one cause is about, and of their lines the one with the most of some measure.
+struct Selection {
+    template <typename Choose, typename Measure>
+    Selection(const std::vector<Site>& sites, Choose choose, Measure measure) {
+        std::map<std::pair<int, int>, double> by_line;
+        double most = 0;
+        for (std::size_t i = 0; i < sites.size(); ++i) {
+            if (!choose(sites[i])) continue;
+            indices.push_back(i);
+            total += measure(sites[i]);
+            const double sum = by_line[{sites[i].place.file, sites[i].place.line}] += measure(sites[i]);
+            if (sum <= most) continue;
+            most = sum;
+            place = sites[i].place;
+        }
+        for (const std::size_t i : indices) {
+            if (sites[i].place.file == place.file && sites[i].place.line == place.line)
+                there.add(sites[i].tally, 1);
+        }
+    }
+
+    template <typename Change>
+    Version changed(Version version, Change change) const {
+        for (const std::size_t i : indices) change(version.sites[i]);
+        return version;
+    }
+
+    std::vector<std::size_t> indices;
+    Place place;
+    Tally there;  // on that line
+    double total = 0;
+};
+
+double issued(const Site& site) {
+    return site.tally.runs * site.cost.issue;
+}
+
+double all_issued(const std::vector<Site>& sites) {
+    return Selection(sites, [](const Site&) { return true; }, issued).total;
+}
+
+std::string for_each_output(const Counted& counted, double by_warps) {
+    return three_digits(by_warps * WARP_LANES / counted.walk.outputs);
+}
+
+void scale(Site& site, double factor) {
+    const Tally whole = std::exchange(site.tally, {});
+    site.tally.add(whole, factor);
+}
+
+// The bytes that must cross to the L2 cache stay the same.
+void thin_out(Site& site, double factor) {
+    const Tally whole = site.tally;
+    scale(site, factor);
+    site.tally.l2_sectors = whole.l2_sectors;
+    site.tally.l2_turns = whole.l2_turns;
+}
+
+void make_plain_arithmetic(Site& site) {
+    constexpr double LATENCY = 4;
+    site.kind = Kind::Float;
+    site.cost = {1, 0, 1};
+    site.tally = {site.tally.runs, site.tally.lanes};
+    site.tally.latency = LATENCY * site.tally.runs;
+}
+
+void remove_extra_wavefronts(Site& site) {
+    constexpr double CYCLES_EACH = 2;
+    site.tally.latency -= CYCLES_EACH * (site.tally.wavefronts - site.tally.ideal_wavefronts);
+    site.tally.wavefronts = site.tally.ideal_wavefronts;
+}
+
+std::size_t longest_kernel(const Counted& counted) {
+    return &counted.estimate.longest() - counted.estimate.kernels.data();
+}
+
+Found uncoalesced(const Counted& /*counted*/, const Version& version) {
+    // One sector more is what a start in the middle of a sector costs.
+    const auto wastes = [](const Site& site) {
+        return is_global(site.kind) &&
+               site.tally.sectors > 1.5 * site.tally.ideal_sectors + site.tally.requests;
+    };
+    const Selection chosen(version.sites, wastes,
+                           [](const Site& site) { return site.tally.sectors - site.tally.ideal_sectors; });
+    if (chosen.total == 0) return std::nullopt;
+    const Tally& tally = chosen.there;
+    return Suspicion{"uncoalesced", chosen.place,
+                     format("Each request of a warp to global memory touches %.1f sectors of 32 bytes, where "
+                            "its data would fit into %.1f.",
+                            tally.sectors / tally.requests, tally.ideal_sectors / tally.requests),
+                     chosen.changed(version, [](Site& site) {
+                         remove_extra_wavefronts(site);
+                         site.tally.l2_turns = site.tally.l2_sectors =
+                             std::min(site.tally.l2_sectors, site.tally.ideal_sectors);
+                         site.tally.sectors = site.tally.ideal_sectors;
+                     })};
+}
+
+Found bank_conflicts(const Counted& /*counted*/, const Version& version) {
+    const auto conflicts = [](const Site& site) {
+        return (site.kind == Kind::SharedLoad || site.kind == Kind::SharedStore) &&
+               site.tally.wavefronts > 1.3 * site.tally.ideal_wavefronts;
+    };
+    const Selection chosen(version.sites, conflicts, [](const Site& site) {
+        return site.tally.wavefronts - site.tally.ideal_wavefronts;
+    });
+    if (chosen.total == 0) return std::nullopt;
+    const Tally& tally = chosen.there;
+    return Suspicion{"bank-conflicts", chosen.place,
+                     format("Lanes of a warp want different words from the same bank of shared memory, so "
+                            "each request takes %.1f turns where %.1f would do.",
+                            tally.wavefronts / tally.requests, tally.ideal_wavefronts / tally.requests),
+                     chosen.changed(version, remove_extra_wavefronts)};
+}
+
+Found idle_lanes(const Counted& counted, const Version& version) {
+    constexpr double ENOUGH_LANES = 24;
+    const int index = static_cast<int>(longest_kernel(counted));
+    const auto in_kernel = [&](const Site& site) { return site.kernel == index; };
+    const Selection all(version.sites, in_kernel, issued),
+        branches(version.sites, in_kernel, [](const Site& site) { return site.tally.idle; });
+    const double lanes = Selection(version.sites, in_kernel,
+                                   [](const Site& site) { return site.tally.lanes * site.cost.issue; })
+                             .total /
+                         all.total;
+    if (!(lanes < ENOUGH_LANES)) return std::nullopt;
+
+    Version mended = all.changed(version, [](Site& site) {
+        thin_out(site, site.tally.lanes / (WARP_LANES * site.tally.runs));
+        site.tally.lanes = WARP_LANES * site.tally.runs;
+    });
+    const KernelCounts& kernel = counted.walk.kernels[index];
+    const double threads = threads_of(kernel), launched = threads / std::ceil(threads / WARP_LANES);
+    if (launched / WARP_LANES > lanes / launched) {
+        return Suspicion{"idle-lanes", branches.place,
+                         format("Lanes of a warp part here and wait for each other, so on average only %.1f "
+                                "of the 32 are at work.",
+                                lanes),
+                         mended};
+    }
+    mended.relief.blocks *= launched / WARP_LANES;
+    return Suspicion{"idle-lanes", counted.source.launch_of(kernel),
+                     format("A block has %.0f thread%s, but the card runs whole warps of 32, so on average "
+                            "only %.1f lanes are at work.",
+                            threads, threads == 1 ? "" : "s", lanes),
+                     mended};
+}
+
+Found too_few_threads(const Counted& counted, const Version& version) {
+    constexpr double FULL_ENOUGH = 0.5;
+    const KernelCounts& kernel = counted.walk.kernels[longest_kernel(counted)];
+    const Resources& room = counted.card.resources;
+    if (counted.estimate.longest().waves >= FULL_ENOUGH || version.relief.fills_the_card) return std::nullopt;
+    Version mended = version;
+    mended.relief.fills_the_card = true;
+    return Suspicion{
+        "too-few-threads", counted.source.launch_of(kernel),
+        format("The launch has %.0f threads in %.0f block%s. This card has %d multiprocessors, and holds %d "
+               "threads at once.",
+               blocks_of(kernel) * threads_of(kernel), blocks_of(kernel), blocks_of(kernel) == 1 ? "" : "s",
+               room.multiprocessors, room.multiprocessors * room.most_warps * WARP_LANES),
+        mended};
+}
+
+Found low_occupancy(const Counted& counted, const Version& version) {
+    constexpr double ENOUGH = 0.3;
+    const KernelEstimate& estimate = counted.estimate.longest();
+    const KernelCounts& kernel = counted.walk.kernels[longest_kernel(counted)];
+    if (estimate.occupancy >= ENOUGH || estimate.bound != Unit::Waiting || estimate.waves < 1 ||
+        version.relief.is_fully_resident)
+        return std::nullopt;
+    Version mended = version;
+    mended.relief.is_fully_resident = true;
+    const std::string reason = estimate.residency.limit == Residency::SharedMemory
+                                   ? format("each takes %d bytes of shared memory", kernel.shared_bytes)
+                                   : format("each thread takes %d registers", kernel.registers);
+    return Suspicion{"low-occupancy", counted.source.launch_of(kernel),
+                     format("A multiprocessor holds only %d block%s at once, because %s. That is %.0f%% of "
+                            "its warps, too few to hide their waiting.",
+                            estimate.residency.blocks, estimate.residency.blocks == 1 ? "" : "s",
+                            reason.c_str(), 100 * estimate.occupancy),
+                     mended};
+}
+
+// The maths library's functions are long runs of plain instructions, so only the line's text gives them away.
+std::string maths_function_on(const std::string& text) {
+    static const std::regex CALL(
+        R"(\b((pow|exp|exp2|exp10|log|log2|log10|a?sinh?|a?cosh?|a?tanh?|atan2|hypot|fmod|cbrt|erf)f?)\s*\()");
+    std::smatch found;
+    const std::string code = text.substr(0, text.find("//"));
+    return std::regex_search(code, found, CALL) ? found[1].str() : "";
+}
+
+Found slow_arithmetic(const Counted& counted, const Version& version) {
+    std::map<std::pair<int, int>, std::string> calls;
+    const auto call_at = [&](Place place) -> const std::string& {
+        const auto [call, is_new] = calls.try_emplace({place.file, place.line});
+        if (is_new) call->second = maths_function_on(counted.source.text_at(place));
+        return call->second;
+    };
+    const auto is_slow_kind = [](const Site& site) {
+        return site.kind == Kind::Divide || site.kind == Kind::Double;
+    };
+    const auto is_slow = [&](const Site& site) {
+        return is_slow_kind(site) || (site.kind < Kind::Shuffle && !call_at(site.place).empty());
+    };
+    const auto weight = [&](const Site& site) {
+        return site.tally.runs *
+               std::max<double>(
+                   site.cost.issue,
+                   4 * (site.cost.twice * WARP_LANES / counted.card.double_lanes + 2 * site.cost.special));
+    };
+    const Selection chosen(version.sites, is_slow, weight);
+    if (chosen.total == 0) return std::nullopt;
+
+    const auto is_there = [&](const Site& site) {
+        return site.place.file == chosen.place.file && site.place.line == chosen.place.line && is_slow(site);
+    };
+    const double in_double =
+        Selection(
+            version.sites,
+            [&](const Site& site) {
+                return is_there(site) && (site.kind == Kind::Double || site.cost.twice > 0);
+            },
+            issued)
+            .total;
+    const std::string& call = call_at(chosen.place);
+    const std::string what = !call.empty()   ? "The call of " + call + (in_double > 0 ? ", in double," : "")
+                             : in_double > 0 ? "Arithmetic in double"
+                                             : "Division, remainder or square root";
+    return Suspicion{
+        "slow-arithmetic", chosen.place,
+        what + " takes " + for_each_output(counted, Selection(version.sites, is_there, issued).total) +
+            " instructions for each output on this line." +
+            (in_double > 0 ? format(" This card has %g times as many lanes for float as for double.",
+                                    counted.card.float_lanes / counted.card.double_lanes)
+                           : ""),
+        chosen.changed(version, [&](Site& site) {
+            constexpr double LEFT_OF_A_CALL = 0.05;
+            const bool only_converts = site.kind == Kind::Double && site.cost.twice == 0;
+            if (!call_at(site.place).empty() || only_converts) thin_out(site, LEFT_OF_A_CALL);
+            make_plain_arithmetic(site);
+        })};
+}
+
+Found atomics(const Counted& counted, const Version& version) {
+    const Selection chosen(
+        version.sites,
+        [](const Site& site) { return site.kind == Kind::GlobalAtomic || site.kind == Kind::SharedAtomic; },
+        [](const Site& site) { return site.tally.turns; });
+    if (chosen.total == 0) return std::nullopt;
+    double hottest = 0;
+    for (const KernelCounts& kernel : counted.walk.kernels) hottest += kernel.hottest_turns;
+    return Suspicion{"atomics", chosen.place,
+                     "There are " + three_digits(chosen.there.lanes / counted.walk.outputs) +
+                         " atomic updates for each output." +
+                         (hottest > chosen.there.requests / 2
+                              ? " Many threads update the same place, and so must take turns."
+                              : " Each costs far more than an addition in a register."),
+                     chosen.changed(version, make_plain_arithmetic)};
+}
+
+Found local_memory(const Counted& counted, const Version& version) {
+    const Selection chosen(
+        version.sites, [](const Site& site) { return site.kind == Kind::Local; },
+        [](const Site& site) { return site.tally.wavefronts + site.tally.l2_sectors; });
+    if (chosen.total == 0) return std::nullopt;
+    const KernelCounts& kernel = counted.walk.kernels[version.sites[chosen.indices[0]].kernel];
+    const std::string what =
+        chosen.place.line == 0
+            ? format("The kernel needs more registers than it may have, and spills them to %d bytes",
+                     kernel.stack_bytes)
+            : format("An array is not in registers, but in %d bytes", kernel.stack_bytes);
+    return Suspicion{"local-memory", chosen.place,
+                     what +
+                         " of local memory for each thread. That is as slow as global memory, and is used " +
+                         for_each_output(counted, chosen.there.requests) + " times for each output.",
+                     chosen.changed(version, [](Site& site) { scale(site, 0); })};
+}
+
+Found scattered_constants(const Counted& /*counted*/, const Version& version) {
+    const Selection chosen(
+        version.sites,
+        [](const Site& site) {
+            return site.kind == Kind::Constant && site.tally.turns > 1.5 * site.tally.requests;
+        },
+        [](const Site& site) { return site.tally.turns - site.tally.requests; });
+    if (chosen.total == 0) return std::nullopt;
+    return Suspicion{"constant-reads", chosen.place,
+                     format("The lanes of a warp read %.1f different places of constant memory at once, and "
+                            "it serves one at a time.",
+                            chosen.there.turns / chosen.there.requests),
+                     chosen.changed(version, [](Site& site) { site.tally.turns = site.tally.requests; })};
+}
+
+Found indexed_constants(const Counted& counted, const Version& version) {
+    constexpr double MANY = 8;
+    const Selection chosen(
+        version.sites,
+        [](const Site& site) {
+            return site.kind == Kind::Constant && site.cost.constant > 0 && site.in_a_loop;
+        },
+        issued);
+    const KernelEstimate& estimate = counted.estimate.longest();
+    if (chosen.total * WARP_LANES < MANY * counted.walk.outputs || estimate.bound != Unit::Constant)
+        return std::nullopt;
+    return Suspicion{
+        "indexed-constants", chosen.place,
+        "There are " + for_each_output(counted, chosen.total) +
+            " reads of constant memory for each output, at indices that are known only at run time. Each is "
+            "an instruction of its own, for a unit that does one every other cycle.",
+        chosen.changed(version, [](Site& site) { scale(site, 0); })};
+}
+
+Found tests_in_loop(const Counted& counted, const Version& version) {
+    constexpr double MANY = 0.15;
+    const auto is_test = [](const Site& site) {
+        return site.is_overhead && !site.ends_a_loop &&
+               (site.kind == Kind::Compare || site.kind == Kind::Branch);
+    };
+    const Selection chosen(version.sites, is_test, issued);
+    const Selection conditions(
+        version.sites, [&](const Site& site) { return is_test(site) && site.kind == Kind::Branch; },
+        [](const Site& site) { return site.tally.runs; });
+    constexpr double SEVERAL = 3;
+    if (chosen.total < MANY * all_issued(version.sites) ||
+        conditions.total * WARP_LANES < SEVERAL * counted.walk.outputs)
+        return std::nullopt;
+    return Suspicion{"repeated-tests", chosen.place,
+                     "Tests of indices, and the branches on them, take " +
+                         for_each_output(counted, chosen.total) +
+                         " instructions for each output, most of them here.",
+                     chosen.changed(version, [](Site& site) { scale(site, 0); })};
+}
+
+Found repeated_loads(const Counted& counted, const Version& version) {
+    constexpr double MANY = 8, SHARED_BY = 4;
+    const auto is_load = [](const Site& site) {
+        return site.kind == Kind::GlobalLoad || site.kind == Kind::SharedLoad;
+    };
+    const Selection chosen(version.sites, is_load, issued);
+    const double loads =
+        Selection(version.sites, is_load, [](const Site& site) { return site.tally.lanes; }).total /
+        counted.walk.outputs;
+    if (loads < MANY) return std::nullopt;
+
+    // With the loads go their addresses, their conversions, and most of the loop round them.
+    Version mended = version;
+    for (Site& site : mended.sites) {
+        if (is_load(site) || site.kind == Kind::Convert || (site.is_overhead && site.in_a_loop))
+            thin_out(site, 1 / SHARED_BY);
+    }
+    return Suspicion{"repeated-loads", chosen.place,
+                     "There are " + three_digits(loads) + " loads for each output, " +
+                         three_digits(chosen.there.lanes / counted.walk.outputs) +
+                         " of them here. Neighbouring outputs load the same values again.",
+                     mended};
+}
+
+Found index_arithmetic(const Counted& counted, const Version& version) {
+    constexpr double MOST = 0.4, LEFT = 0.25;
+    const Selection chosen(
+        version.sites, [](const Site& site) { return site.is_overhead && site.in_a_loop; }, issued);
+    const double share = chosen.total / all_issued(version.sites);
+    if (!(share > MOST)) return std::nullopt;
+    return Suspicion{
+        "loop-overhead", chosen.place,
+        format("%.0f%% of the instructions only work out indices and keep loops going: ", 100 * share) +
+            for_each_output(counted, chosen.total) + " for each output.",
+        chosen.changed(version, [](Site& site) { scale(site, LEFT); })};
+}
+
+}  // namespace
+
+const std::vector<Suspect>& faults_of_speed() {
+    static const std::vector<Suspect> ALL = {uncoalesced,     bank_conflicts, idle_lanes,
+                                             too_few_threads, low_occupancy,  slow_arithmetic,
+                                             atomics,         local_memory,   scattered_constants};
+    return ALL;
+}
+
+const std::vector<Suspect>& habits_of_plain_kernels() {
+    static const std::vector<Suspect> ALL = {indexed_constants, tests_in_loop, repeated_loads,
+                                             index_arithmetic};
+    return ALL;
+}

@@ -1,0 +1,188 @@
+#include "grader/explain/walk.hpp"
+
+#include <cmath>
+#include <filesystem>
+
+#include "starter/common/files.hpp"
+
+namespace {
+
+constexpr double SMALLEST_BUDGET = 2e7, SMALL_BUDGET = 1e7;  // warp instructions
+constexpr Limits BUILD_LIMITS{120, 8192, 32}, CALL_LIMITS{120, 8192, 32};
+constexpr double HOST_SECONDS = 8;  // for a small case, which the walker's own budget ends far sooner
+
+Unexplained own_limit(const std::string& what) {
+    return {
+        Unexplained::OwnLimit,
+        "`make explain` cannot follow " + what +
+            ". That is its own limit, not your mistake. On a GPU, `make profile` measures the same figures."};
+}
+
+// The newest that nvcc knows and the card can run. Where nvcc has dropped the card, its oldest is much alike.
+int choose_capability(const Harness& harness, int wanted) {
+    int chosen = 0;
+    for (const std::string& word :
+         split(read_ini(harness.folder() + "/harness.ini")[0].text("capabilities"))) {
+        const int known = std::stoi(word);
+        if (chosen == 0 || known <= wanted) chosen = known;
+    }
+    return chosen;
+}
+
+const Finding* finding_in(const Reply& reply) {
+    return reply.findings.empty() ? nullptr : reply.findings.data();
+}
+
+std::string describe(const Finding& finding) {
+    const std::string place = excerpt(finding.place, 1), text = excerpt(finding.text, 1);
+    if (finding.kind != Finding::Endless) return (place.empty() ? "" : place + ": ") + text + ".";
+    return "a kernel runs on and on" + (place.empty() ? "" : " at " + place) + ": " + text +
+           ". Check the condition that ends the loop or the recursion.";
+}
+
+template <typename T>
+std::vector<T> take(std::string_view& bytes, std::size_t count) {
+    std::vector<T> items(std::min(count, bytes.size() / sizeof(T)));
+    std::copy_n(bytes.data(), items.size() * sizeof(T), reinterpret_cast<char*>(items.data()));
+    bytes.remove_prefix(items.size() * sizeof(T));
+    return items;
+}
+
+}  // namespace
+
+Counters Walk::counters() const {
+    Counters counters;
+    for (const Counter& counter : COUNTERS) counters[counter.name] = 0;
+    for (const Site& site : sites) {
+        const Tally& tally = site.tally;
+        counters["warp_instructions"] += tally.runs * site.cost.issue;
+        counters["thread_instructions"] += tally.lanes * site.cost.issue;
+        counters["l1_wavefronts"] += tally.wavefronts;
+        counters["l2_sectors"] += tally.l2_sectors;
+        if (site.kind == Kind::GlobalLoad || site.kind == Kind::GlobalStore) {
+            const std::string kind = site.kind == Kind::GlobalLoad ? "global_load" : "global_store";
+            counters[kind + "_requests"] += tally.requests;
+            counters[kind + "_sectors"] += tally.sectors;
+        } else if (site.kind == Kind::SharedLoad) {
+            counters["shared_load_requests"] += tally.requests;
+            counters["shared_load_wavefronts"] += tally.wavefronts;
+        }
+    }
+    for (auto& [name, count] : counters) count = std::round(count);
+    return counters;
+}
+
+WalkedBuild::WalkedBuild(const Harness& harness, const ExerciseRubric& rubric, const Sources& sources,
+                         const CardModel& card)
+    : rubric_(rubric),
+      capability_(choose_capability(harness, card.resources.capability)),
+      source_count_(sources.size()) {
+    const Exercise& exercise = *rubric.exercise;
+    std::string resources;
+    const Fault fault =
+        harness.build(exercise, sources, scratch_, BUILD_LIMITS,
+                      {format("-gencode=arch=compute_%d,code=sm_%d", capability_, capability_), "-Xptxas=-v",
+                       "--keep", "--keep-dir=" + scratch_.path()},
+                      &resources);
+    if (const std::size_t at = fault.detail.find("undefined reference to `");
+        at != std::string::npos && !resources.empty()) {
+        const std::string name = split(fault.detail.substr(at), "`'").at(1);
+        if (starts_with(name, "cu") != starts_with(name, "cuda_") || starts_with(name, "__cuda"))
+            throw own_limit("a call of " + name);
+    }
+    if (fault)
+        throw Unexplained(Unexplained::WrongWork,
+                          trim(fault.sentence() + "\n" +
+                               indent(fault.cause == Cause::CompileError ? fault.detail : "", "  ")));
+
+    // What grader/walker/device.cpp reads.
+    Lines paths;
+    for (const auto& [name, text] : sources) paths.push_back(source_folder(scratch_) + name);
+    std::filesystem::rename(scratch_ / ("cuda_" + exercise.facts.name + ".ptx"), scratch_ / "kernels.ptx");
+    write_file(scratch_ / "sources", join(paths, "\n"));
+    write_file(scratch_ / "ptxas", resources);
+    write_file(scratch_ / "resources",
+               {reinterpret_cast<const char*>(&card.resources), sizeof card.resources});
+    worker_.emplace(
+        exercise.function(),
+        harness.confine({"env", "WALKER_FOLDER=" + scratch_.path(), scratch_ / "worker"}, exercise, scratch_),
+        CALL_LIMITS);
+}
+
+// Without a budget there is no result to compare.
+Trial WalkedBuild::run(const Case& input, double budget) {
+    const Exercise& exercise = *rubric_.exercise;
+    CallOptions options;
+    options.walk_budget = budget;
+    options.want_output = budget > 0;
+    Trial trial{input, exercise.make_job(input), {}, {}, {}};
+    try {
+        trial.reply = worker_->call(trial.job, options, budget > 0 ? HOST_SECONDS : CALL_LIMITS.seconds);
+    } catch (const MachineFault& error) {
+        if (error.fault.cause == Cause::EmulatorLimit) throw own_limit(error.fault.detail);
+        throw;
+    }
+    const Finding* finding = finding_in(trial.reply);
+    if (finding != nullptr && finding->kind == Finding::Endless && budget == SMALL_BUDGET)
+        return trial;  // it may only be slow
+    if (finding != nullptr || trial.reply.fault) {
+        const std::string what =
+            finding != nullptr ? describe(*finding)
+                               : replace_all(trial.reply.fault.with_advice(), source_folder(scratch_), "");
+        throw Unexplained(Unexplained::WrongWork,
+                          trial.reply.not_written() ? what : "At " + exercise.describe(input) + ", " + what);
+    }
+    if (budget == 0) return trial;
+    trial.solution = exercise.solve(trial.job);
+    trial.comparison = compare_outputs(rubric_, trial.job, trial.solution, trial.reply.outputs);
+    return trial;
+}
+
+std::string WalkedBuild::find_wrong_result(const Case& workload) {
+    const Exercise& exercise = *rubric_.exercise;
+    std::vector<Case> cases;
+    for (const Case& small : rubric_.memory_cases) {
+        Case& input = cases.emplace_back(Case{workload.pattern, workload.parameters, 1});
+        for (const Parameter& size : exercise.facts.parameters.sizes)
+            input.parameters[size.name] = small[size.name];
+    }
+    const auto [smallest, largest] = std::minmax_element(
+        cases.begin(), cases.end(),
+        [&](const Case& a, const Case& b) { return exercise.cost(a) < exercise.cost(b); });
+    for (const auto& [input, budget] : {std::pair{*smallest, SMALLEST_BUDGET}, {*largest, SMALL_BUDGET}}) {
+        const Trial trial = run(input, budget);
+        if (finding_in(trial.reply) == nullptr && !trial.passed())
+            return "At " + exercise.describe(input) + ", " + trial.fault().sentence() + ".";
+    }
+    return "";
+}
+
+Walk WalkedBuild::walk(const Case& workload) {
+    const Trial trial = run({workload.pattern, workload.parameters, 1}, 0);
+    std::string_view bytes = trial.reply.profile;
+    const std::vector<std::size_t> count = take<std::size_t>(bytes, 1);
+    Walk walk{take<KernelCounts>(bytes, count.empty() ? 0 : count[0]),
+              take<Site>(bytes, bytes.size()),
+              {},
+              static_cast<double>(trial.job.output_samples()),
+              static_cast<double>(trial.job.input_bytes() + trial.job.output_bytes())};
+    if (walk.kernels.empty()) throw Unexplained(Unexplained::WrongWork, "No kernel was launched.");
+
+    // The student's code shares the walker's process, so what it sends may be anything.
+    const auto is_below = [](int index, std::size_t size) { return static_cast<std::size_t>(index) < size; };
+    for (KernelCounts& kernel : walk.kernels) {
+        kernel.name[sizeof kernel.name - 1] = 0;
+        const double threads = 1.0 * kernel.block[0] * kernel.block[1] * kernel.block[2];
+        if (threads < 1 || threads > 1024 || kernel.launches < 1 || !is_below(kernel.registers, 256) ||
+            !is_below(kernel.shared_bytes, 1 << 20))
+            throw own_limit("this file");
+    }
+    for (const Site& site : walk.sites) {
+        if (!is_below(site.kernel, walk.kernels.size()) || !is_below(site.place.file, source_count_) ||
+            !is_below(static_cast<int>(site.kind), KINDS))
+            throw own_limit("this file");
+    }
+    std::copy_if(trial.reply.activities.begin(), trial.reply.activities.end(),
+                 std::back_inserter(walk.transfers), [](const Activity& one) { return one.step != Kernel; });
+    return walk;
+}

@@ -1,0 +1,51 @@
+// Builds a student's files with nvcc, and has the walker count what they do.
+#pragma once
+
+#include "grader/building/harness.hpp"
+#include "grader/explain/cards.hpp"
+#include "grader/explain/counters.hpp"
+#include "grader/running/examiner.hpp"
+
+// Why there is no explanation.
+class Unexplained : public std::runtime_error {
+public:
+    enum Reason { WrongWork, OwnLimit };
+
+    Unexplained(Reason why, const std::string& message) : std::runtime_error(message), reason(why) {}
+
+    Reason reason;
+};
+
+// What the card would do in one call.
+struct Walk {
+    std::vector<KernelCounts> kernels;
+    std::vector<Site> sites;
+    std::vector<Activity> transfers;  // memsets, and copies within the card
+    double outputs = 0;               // samples of the result
+    double least_bytes = 0;           // of the inputs and the result
+
+    Counters counters() const;
+};
+
+class WalkedBuild {
+public:
+    // `harness` is that of build/walked. Throws Unexplained, as the other members do.
+    WalkedBuild(const Harness& harness, const ExerciseRubric& rubric, const Sources& sources,
+                const CardModel& card);
+
+    // Runs two small cases like `workload` whole. Returns what is wrong with their results, if anything.
+    std::string find_wrong_result(const Case& workload);
+
+    Walk walk(const Case& workload);
+
+    int capability() const { return capability_; }  // that nvcc built for
+
+private:
+    Trial run(const Case& input, double budget);
+
+    const ExerciseRubric& rubric_;
+    ScratchFolder scratch_;
+    int capability_ = 0;
+    std::size_t source_count_;
+    std::optional<Worker> worker_;
+};

@@ -1,0 +1,84 @@
+# Why a kernel is slow: worked out from nvcc's code, or measured by Nsight Compute.
+
+.PHONY: explain explainer try-explainer profile
+
+# The walker is a fourth kind of worker: nvcc's code for the student's file, linked with grader/walker in place of
+# CUDA's runtime. The card and its flags are added when the file is built.
+walked_COMPILE := $(filter-out -O2,$(gpu_BASE)) -lineinfo $(NVCCFLAGS)
+define walked_settings
+variant = walked
+compile = $(walked_COMPILE)
+link = $(CXX)
+libraries = -pthread
+visible = starter/common $(CUDA_ROOT) $(CXX_ROOT) $(SANDBOX_PATHS)
+capabilities = $(shell $(NVCC_PATH) --list-gpu-code | grep -oE '[0-9]+' | sort -nu)
+card = $(CARD)
+card_capability = $(patsubst sm_%,%,$(firstword $(CARD_ARCH)))
+version = $(shell $(NVCC_PATH) --version | grep release)
+endef
+
+build/walked/harness.ini: FORCE
+	@$(call update,$@,$(walked_settings))
+
+# These two need the toolkit's declarations, and no more of it.
+WITH_TOOLKIT := build/walked/runtime.o build/walked/gpu_facts.o
+build/walked/runtime.o: grader/walker/runtime.cpp
+build/walked/gpu_facts.o: starter/common/gpu_facts.cu
+$(WITH_TOOLKIT): build/walked/harness.ini build/host/flags
+	@echo '  c++     $(filter %.cpp %.cu,$^)'
+	@$(CXX) $(host_FLAGS) $(addprefix -isystem ,$(CUDA_INCLUDES)) $(depend) -x c++ -c $(filter %.cpp %.cu,$^) -o $@.part && $(finish_object)
+
+WALKER := $(call host_objects,$(filter-out %/runtime.cpp,$(wildcard grader/walker/*.cpp))) $(WITH_TOOLKIT)
+SHARED_WITH_GRADING := $(call host_objects,grader/worker/main.cpp grader/worker/audit.cpp grader/core/text.cpp starter/common/files.cpp) $(ADVICE)
+
+build/walked/harness/%.a: build/host/grader/exercises/%/entry.o $$(call serial_objects,$$*) $(SHARED_WITH_GRADING) $(WALKER)
+	@mkdir -p $(@D) && rm -f $@.part
+	@ar qc $@.part $^ && $(finish)
+
+# The students' pack holds these times in place of the baselines' sources.
+define baseline_estimate_rule
+ifneq ($(wildcard grader/exercises/$1/baseline.cu),)
+build/walked/baselines/$1.json: build/host/bin/explain build/walked/harness/$1.a grader/rubric.ini grader/explain/cards.ini \
+		grader/exercises/$1/baseline.cu $(wildcard solutions/$1/*.cu starter/$1/*.hpp)
+	@mkdir -p $$(@D) && echo '  walk    grader/exercises/$1/baseline.cu'
+	@EXERCISE=$1 SUBMISSION= RUBRIC= WORKLOAD= build/host/bin/explain --baselines >$$@.part || echo {} >$$@.part
+	@$$(finish)
+else
+build/walked/baselines/$1.json: $(wildcard grader/exercises/$1/baseline.json)
+	@mkdir -p $$(@D) && { cat $$^ </dev/null | grep . || echo {}; } >$$@.part && $$(finish)
+endif
+endef
+$(foreach exercise,$(EXERCISES),$(eval $(call baseline_estimate_rule,$(exercise))))
+
+explainer: build/host/bin/explain build/walked/harness.ini $(CHOSEN:%=build/walked/harness/%.a) $(CHOSEN:%=build/walked/baselines/%.json)
+	@:
+
+# Grading uses it where it can be built, and does without where it cannot.
+try-explainer: build/host/bin/grader $(SHARED_WITH_GRADING) $(CHOSEN:%=build/host/grader/exercises/%/entry.o)
+	+@$(if $(NVCC_PATH),$(MAKE) -s explainer 2>build/explainer.log ||) rm -f build/walked/harness.ini
+harness-gpu harness-checked: try-explainer
+
+define WITHOUT_NVCC
+`make explain` reads the code that nvcc makes, and there is no nvcc here. On the cluster: module load cuda
+Elsewhere it needs no GPU, no driver and no root. This installs nvcc alone, into your home folder:
+    python3 -m pip install --target ~/nvcc nvidia-cuda-nvcc nvidia-cuda-cccl
+    export PATH=~/nvcc/nvidia/cu13/bin:$$PATH
+endef
+
+explain: ## Say why EXERCISE= is slow, line by line, with nvcc and no GPU. Takes SUBMISSION=, FOR=card, WORKLOAD=
+ifeq ($(NVCC_PATH),)
+	@printf '%s\n' $(call quote,$(WITHOUT_NVCC)) >&2; exit 3
+else
+	+@backend=$$($(MAKE) -s backend 2>/dev/null) && \
+	{ [ -e build/walked/harness.ini ] || bash tools/check_toolkit.sh $(gpu_BASE); } && \
+	if [ $$backend = gpu ]; then $(MAKE) -s harness-gpu || backend=cpu; fi && $(MAKE) -s explainer && \
+	TOOL_BACKEND=$$backend TOOL_OUT="$(if $(OUT_WAS_TYPED),$$OUT)" build/host/bin/explain
+endif
+
+NCU ?= $(or $(wildcard $(CUDA_ROOT)/bin/ncu),ncu)
+
+profile: ## Measure EXERCISE= with Nsight Compute, on a GPU. Takes SUBMISSION=, WORKLOAD=
+	+@[ "$$($(MAKE) -s backend 2>/dev/null)" = gpu ] || { \
+	    printf '%s\n' 'Cannot profile: that needs nvcc and a GPU, as in: $(SRUN) make profile' '`make explain` works the same figures out without a GPU.' >&2; exit 3; }
+	+@$(MAKE) -s build/host/bin/profile harness-gpu
+	@TOOL_OUT="$(if $(OUT_WAS_TYPED),$$OUT)" build/host/bin/profile $(NCU)

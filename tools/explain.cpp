@@ -1,0 +1,148 @@
+// `make explain`: why the kernels of one exercise are slow, from nvcc's code alone.
+//
+//   explain               the report, explain.json and explain.html
+//   explain --baselines   prints the estimated times of the exercise's baseline
+//
+// Exit code: 0 with an explanation; 1 for work that is wrong; 2 for a wrong argument; 3 for a limit of its
+// own.
+#include <cstdio>
+#include <filesystem>
+#include <future>
+#include <nlohmann/json.hpp>
+
+#include "grader/explain/baseline.hpp"
+#include "grader/explain/report.hpp"
+#include "grader/explain/setup.hpp"
+#include "grader/marking/session.hpp"
+#include "starter/common/files.hpp"
+#include "tools/target.hpp"
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr int WRONG_WORK = 1, WRONG_INPUT = 2, OWN_LIMIT = 3;
+constexpr std::size_t WIDTH = 100;
+
+// The median of a few timed calls, as the grader takes it. Nothing if they fail: the estimate stands by
+// itself.
+std::optional<double> measure(const Target& target, const Card& card) {
+    try {
+        const Harness harness("build/gpu");
+        const Setting setting{target.rubric, harness, card, 1, "", ""};
+        Session session(setting, target.exercise, target.submission);
+        if (session.build_fault()) return std::nullopt;
+        Contest& contest = session.contest(target.workload);
+        contest.run_until(target.rubric.pairs);
+        if (contest.fault) return std::nullopt;
+        return contest.median_of(&Contest::Pair::student, &Times::kernel_ms);
+    } catch (const std::runtime_error&) {
+        return std::nullopt;
+    }
+}
+
+std::optional<Card> card_in_sight() {
+    try {
+        return variable("TOOL_BACKEND") == "gpu" ? std::optional(probe_card(Harness("build/gpu")))
+                                                 : std::nullopt;
+    } catch (const MachineFault&) {
+        return std::nullopt;
+    }
+}
+
+CardModel named_card(const std::string& name) {
+    if (const std::optional<CardModel> card = find_card(name)) return *card;
+    Lines names;
+    for (const CardModel& card : read_cards()) names.push_back(card.name);
+    throw std::invalid_argument("there is no card '" + name + "'. Choose from: " + join(names, ", ") +
+                                ", or add yours to grader/explain/cards.ini.");
+}
+
+// The findings are for the next level, or for the workload that was asked for.
+SpeedReport make_report(Explainer& explainer, const Case& workload) {
+    SpeedReport report{explainer, explainer.explain(workload), explainer.outlooks(), {}, {}};
+    const auto missed = std::find_if(report.outlooks.begin(), report.outlooks.end(),
+                                     [](const Outlook& one) { return !one.is_reached(); });
+    report.advice = explainer.advise_on(
+        workload, missed == report.outlooks.end() ? std::nullopt : std::optional(*missed));
+    return report;
+}
+
+void save(const SpeedReport& report, const std::string& folder) {
+    const std::string history = folder + "/last-" + report.explainer.rubric.exercise->facts.name + ".json",
+                      json = report_json(report);
+    write_file(folder + "/explain.html", report_page(report, fs::exists(history) ? read_file(history) : ""));
+    write_file(folder + "/explain.json", json);
+    write_file(history, json);
+}
+
+// An older page and its figures must not pass for those of this file.
+int refuse(const Unexplained& error, const Exercise& exercise, const std::string& folder) {
+    const bool is_wrong = error.reason == Unexplained::WrongWork;
+    std::printf("%s\n", wrap(error.what(), WIDTH).c_str());
+    if (is_wrong)
+        std::printf("Mend that first. `make grade EXERCISE=%s` looks for the cause.\n",
+                    exercise.facts.name.c_str());
+    if (fs::exists(folder + "/explain.html"))
+        fs::rename(folder + "/explain.html", folder + "/previous-explain.html");
+    const nlohmann::ordered_json json = {{"format", 1},
+                                         {"exercise", exercise.facts.name},
+                                         {"problem", is_wrong ? "wrong-work" : "own-limit"},
+                                         {"text", error.what()},
+                                         {"findings", nlohmann::json::array()}};
+    write_file(folder + "/explain.json",
+               json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+    return is_wrong ? WRONG_WORK : OWN_LIMIT;
+}
+
+int explain() {
+    Target target;
+    const Exercise& exercise = *target.exercise.exercise;
+    const Harness harness(WALKED_HARNESS);
+    const std::optional<Card> in_sight = card_in_sight();
+    const std::optional<CardModel> known = in_sight ? find_card(in_sight->name) : std::nullopt;
+    const CardModel card =
+        !variable("FOR").empty() ? named_card(variable("FOR")) : known.value_or(site_card(harness));
+    const bool is_this_card = known && known->name == card.name;
+    calibrate_for(target.rubric, card, is_this_card ? in_sight->name : "");
+
+    const std::string folder = variable("TOOL_OUT", "build/explain");
+    fs::create_directories(folder);
+    try {
+        const auto [sources, fault] = target.submission.read_sources(exercise);
+        if (fault) throw Unexplained(Unexplained::WrongWork, fault.sentence());
+        Explainer explainer(harness, target.exercise, sources, card);
+
+        // Only now is it known to end.
+        const bool measures = in_sight && (is_this_card || variable("FOR").empty());
+        auto measured = std::async(std::launch::async, [&] {
+            return measures && in_sight ? measure(target, *in_sight) : std::nullopt;
+        });
+        if (measures && !known)
+            explainer.notes.push_back("The " + in_sight->name +
+                                      " in this machine is not in grader/explain/cards.ini, so the estimate "
+                                      "is for another card than the measurement.");
+        SpeedReport report = make_report(explainer, target.workload);
+        report.measured_ms = measured.get();
+        save(report, folder);
+        std::printf("%s\nThe same with pictures: %s/explain.html\n", report_text(report).c_str(),
+                    folder.c_str());
+        return 0;
+    } catch (const Unexplained& error) {
+        return refuse(error, exercise, folder);
+    }
+}
+
+}  // namespace
+
+int main(int argc, char** /*argv*/) {
+    try {
+        if (argc == 1) return explain();
+        const Harness harness(WALKED_HARNESS);
+        std::fputs(estimate_baselines(harness, Target().exercise, site_card(harness)).c_str(), stdout);
+        return 0;
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "error: %s\n", error.what());
+        return dynamic_cast<const std::invalid_argument*>(&error) != nullptr ? WRONG_INPUT : OWN_LIMIT;
+    }
+}
