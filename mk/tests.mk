@@ -21,3 +21,10 @@ test-parts-gpu: harness-gpu
 
 test: ## Run the project's tests. ONLY=text runs those with that in their name
 	+@backend=$$($(MAKE) -s backend) && $(MAKE) -s test-parts-$$backend && bash tests/run.sh $$backend "$$ONLY"
+
+.PHONY: record-counters check-estimates
+check-estimates: explainer ## Hold `make explain` against the recorded counters. ONLY=text chooses kernels
+	@python3 -B -m tests.counters.compare "$$ONLY"
+
+record-counters: build/host/bin/profile harness-gpu ## Measure the kernels that `make explain` is held against, on this card
+	@python3 -B -m tests.counters.record $(NCU)
