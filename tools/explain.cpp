@@ -139,7 +139,7 @@ int main(int argc, char** /*argv*/) {
     try {
         if (argc == 1) return explain();
         const Harness harness(WALKED_HARNESS);
-        std::fputs(estimate_baselines(harness, Target().exercise, site_card(harness)).c_str(), stdout);
+        std::fputs(estimate_baselines(harness, Target().exercise).c_str(), stdout);
         return 0;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "error: %s\n", error.what());

@@ -23,18 +23,22 @@ WalkedBuild build_baseline(const Harness& harness, const ExerciseRubric& rubric,
 
 }  // namespace
 
-std::string estimate_baselines(const Harness& harness, const ExerciseRubric& rubric,
-                               const CardModel& walked_on) {
+std::string estimate_baselines(const Harness& harness, const ExerciseRubric& rubric) {
     std::set<Case> workloads = {rubric.timed};
     for (const Criterion& criterion : rubric.criteria) {
         if (const Level* level = criterion.check->level()) workloads.insert(level->workload);
     }
-    WalkedBuild build = build_baseline(harness, rubric, walked_on);
+    // Each generation of cards gets other code, with other registers.
+    std::map<int, std::vector<CardModel>> generations;
+    for (const CardModel& card : read_cards()) generations[card.resources.capability].push_back(card);
     nlohmann::json times;
-    for (const Case& workload : workloads) {
-        const Walk walk = build.walk(workload);
-        for (const CardModel& card : read_cards())
-            times[rubric.exercise->id(workload)][card.name] = estimate(walk, card, walk.sites).ms;
+    for (const auto& [capability, cards] : generations) {
+        WalkedBuild build = build_baseline(harness, rubric, cards.back());
+        for (const Case& workload : workloads) {
+            const Walk walk = build.walk(workload);
+            for (const CardModel& card : cards)
+                times[rubric.exercise->id(workload)][card.name] = estimate(walk, card, walk.sites).ms;
+        }
     }
     return times.dump(1) + "\n";
 }

@@ -5,8 +5,7 @@
 #include "grader/explain/estimate.hpp"
 
 // As JSON, for each of the exercise's timed workloads and each card.
-std::string estimate_baselines(const Harness& harness, const ExerciseRubric& rubric,
-                               const CardModel& walked_on);
+std::string estimate_baselines(const Harness& harness, const ExerciseRubric& rubric);
 
 // From what that wrote, or from the baseline's source where this copy of the lab has it.
 std::optional<double> baseline_ms(const Harness& harness, const ExerciseRubric& rubric, const Case& workload,

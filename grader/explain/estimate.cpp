@@ -11,8 +11,8 @@ constexpr double CYCLES_A_BLOCK = 157;  // to start one
 constexpr double CYCLES_A_HOT_ATOMIC = 2.8;
 constexpr double BANDWIDTH_REACHED = 0.85;
 constexpr double LAUNCH_MS = 0.002;
-constexpr double OVERLAP =
-    4;  // the power of the norm that adds up units: infinity would mean that they overlap fully
+// The power of the norm that adds up units. Infinity would mean that they overlap fully.
+constexpr double OVERLAP = 4, LEAST_OVERLAP = 2;
 constexpr int FIRST_WITH_WIDE_CONVERSIONS = 86;
 
 double& at(UnitLoads& loads, Unit unit) {
@@ -50,6 +50,7 @@ UnitLoads loads_of(const Site& site, const CardModel& card) {
 struct Totals {
     UnitLoads loads{};
     double local_sectors = 0;
+    bool has_barriers = false;
 };
 
 Totals add_up(const std::vector<Site>& sites, int kernel, const CardModel& card) {
@@ -59,6 +60,7 @@ Totals add_up(const std::vector<Site>& sites, int kernel, const CardModel& card)
         const UnitLoads loads = loads_of(site, card);
         for (int unit = 0; unit < UNITS; ++unit) totals.loads[unit] += loads[unit];
         if (site.kind == Kind::Local) totals.local_sectors += site.tally.l2_sectors;
+        totals.has_barriers |= site.kind == Kind::Barrier;
     }
     return totals;
 }
@@ -69,13 +71,13 @@ double share_of(double part, double whole) {
 
 // The arithmetic units share the issue slots, and the L2 cache the way to memory, so of those only the
 // fullest counts.
-double combine(UnitLoads unit_ms) {
+double combine(UnitLoads unit_ms, double overlap) {
     const double parts[] = {*std::max_element(unit_ms.begin(), &at(unit_ms, Unit::L1)), at(unit_ms, Unit::L1),
                             *std::max_element(&at(unit_ms, Unit::L2), &at(unit_ms, Unit::Blocks)),
                             at(unit_ms, Unit::Blocks), at(unit_ms, Unit::Waiting)};
     double sum = 0;
-    for (const double part : parts) sum += std::pow(part, OVERLAP);
-    return std::pow(sum, 1 / OVERLAP);
+    for (const double part : parts) sum += std::pow(part, overlap);
+    return std::pow(sum, 1 / overlap);
 }
 
 // `walked` are the totals that the kernel's cycles were counted for, and `totals` those to be estimated.
@@ -122,7 +124,10 @@ KernelEstimate estimate_kernel(const KernelCounts& kernel, const CardModel& card
 
     result.bound = static_cast<Unit>(std::max_element(result.unit_ms.begin(), result.unit_ms.end()) -
                                      result.unit_ms.begin());
-    result.ms = combine(result.unit_ms) + LAUNCH_MS * kernel.launches;
+    // Barriers keep a block's warps in the same phase, so only other blocks can use the units that it leaves
+    // idle.
+    const double overlap = totals.has_barriers ? std::clamp(resident, LEAST_OVERLAP, OVERLAP) : OVERLAP;
+    result.ms = combine(result.unit_ms, overlap) + LAUNCH_MS * kernel.launches;
     return result;
 }
 

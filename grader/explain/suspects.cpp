@@ -223,9 +223,10 @@ Found slow_arithmetic(const Counted& counted, const Version& version) {
     const Selection chosen(version.sites, is_slow, weight);
     if (chosen.total == 0) return std::nullopt;
 
-    const auto is_there = [&](const Site& site) {
-        return site.place.file == chosen.place.file && site.place.line == chosen.place.line && is_slow(site);
+    const auto is_on_the_line = [&](const Site& site) {
+        return site.place.file == chosen.place.file && site.place.line == chosen.place.line;
     };
+    const auto is_there = [&](const Site& site) { return is_on_the_line(site) && is_slow(site); };
     const double in_double =
         Selection(
             version.sites,
@@ -235,6 +236,18 @@ Found slow_arithmetic(const Counted& counted, const Version& version) {
             issued)
             .total;
     const std::string& call = call_at(chosen.place);
+
+    // What depends on no data can come from a table, which also saves the rest of its line.
+    const bool fits_a_table =
+        Selection(
+            version.sites, [&](const Site& site) { return is_there(site) && !site.is_overhead; }, issued)
+            .total == 0;
+    const Selection mended(
+        version.sites,
+        [&](const Site& site) {
+            return is_slow(site) || (fits_a_table && site.is_overhead && is_on_the_line(site));
+        },
+        weight);
     const std::string what = !call.empty()   ? "The call of " + call + (in_double > 0 ? ", in double," : "")
                              : in_double > 0 ? "Arithmetic in double"
                                              : "Division, remainder or square root";
@@ -245,10 +258,11 @@ Found slow_arithmetic(const Counted& counted, const Version& version) {
             (in_double > 0 ? format(" This card has %g times as many lanes for float as for double.",
                                     counted.card.float_lanes / counted.card.double_lanes)
                            : ""),
-        chosen.changed(version, [&](Site& site) {
+        mended.changed(version, [&](Site& site) {
             constexpr double LEFT_OF_A_CALL = 0.05;
             const bool only_converts = site.kind == Kind::Double && site.cost.twice == 0;
-            if (!call_at(site.place).empty() || only_converts) thin_out(site, LEFT_OF_A_CALL);
+            if (!call_at(site.place).empty() || only_converts || !is_slow(site))
+                thin_out(site, LEFT_OF_A_CALL);
             make_plain_arithmetic(site);
         })};
 }
