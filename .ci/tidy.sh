@@ -8,7 +8,7 @@ for exercise in starter/*/; do
 done
 case $file in
 *.cu) flags+=(-x cuda --cuda-host-only -nocudalib -Wno-unknown-cuda-version "--cuda-path=$cuda/targets/x86_64-linux" -isystem "$cuda/targets/x86_64-linux/include") ;;
-*trace_cupti.cpp) flags+=(-isystem "$cuda/targets/x86_64-linux/include") ;;
+*trace_cupti.cpp | *walker/runtime.cpp) flags+=(-isystem "$cuda/targets/x86_64-linux/include") ;;
 *emulator*) flags+=(-Iemulator/include) ;;
 esac
 output=$(clang-tidy-22 --quiet "$file" -- "${flags[@]}" 2>&1) || { echo "$output"; exit 1; }

@@ -1,7 +1,7 @@
 // The grader. `make grade` and `make replay` run it from the lab's top folder.
 //
 //   grader HARNESS [--submission PATH] [--exercise NAMES] [--only CRITERIA] [--case CASE] [--seed N]
-//          [--rubric FILE] [--out FOLDER] [--sandbox] [--hide PATH]... [--user NAME] [--basis]
+//          [--rubric FILE] [--out FOLDER] [--sandbox] [--hide PATH]... [--user NAME] [--explain] [--basis]
 //
 // Exit code: 0 when grading worked, whatever the marks; 2 for a wrong argument or rubric; 3 for "not graded".
 #include <getopt.h>
@@ -11,6 +11,8 @@
 #include <random>
 
 #include "grader/criteria.hpp"
+#include "grader/explain/in_grading.hpp"
+#include "grader/explain/setup.hpp"
 #include "grader/marking/grade.hpp"
 #include "grader/report/json.hpp"
 #include "grader/report/text.hpp"
@@ -30,7 +32,8 @@ struct Options {
         {"submission", "starter"}, {"rubric", "grader/rubric.ini"}, {"out", "build/grade"}};
     Lines hidden;
     bool sandbox = false;
-    bool basis = false;  // print what decides the marks, and grade nothing
+    bool explain = false;  // say why levels were missed
+    bool basis = false;    // print what decides the marks, and grade nothing
 
     std::string operator[](const std::string& name) const {
         return values.count(name) > 0 ? values.at(name) : "";
@@ -39,7 +42,9 @@ struct Options {
 
 // An empty value means the default, so that the Makefile can pass its variables as they are.
 Options read_options(int argc, char** argv) {
-    std::vector<option> known = {{"sandbox", no_argument, nullptr, 0}, {"basis", no_argument, nullptr, 0}};
+    std::vector<option> known = {{"sandbox", no_argument, nullptr, 0},
+                                 {"explain", no_argument, nullptr, 0},
+                                 {"basis", no_argument, nullptr, 0}};
     for (const char* name :
          {"submission", "exercise", "only", "case", "seed", "rubric", "out", "hide", "user"}) {
         known.push_back({name, required_argument, nullptr, 0});
@@ -51,6 +56,8 @@ Options read_options(int argc, char** argv) {
         const std::string name = known[index].name;
         if (name == "sandbox") {
             options.sandbox = true;
+        } else if (name == "explain") {
+            options.explain = true;
         } else if (name == "basis") {
             options.basis = true;
         } else if (name == "hide") {
@@ -122,6 +129,19 @@ std::optional<Card> inspect_machine(const Harness& harness, Rubric& rubric, Grad
     return card;
 }
 
+// Without a GPU, estimates are held against the thresholds of the site's card. Grading does without the
+// walker where that is not built, or cannot be confined.
+std::optional<Harness> find_walker(const Options& options, const Harness& harness, Rubric& rubric) {
+    try {
+        Harness walked(WALKED_HARNESS);
+        confine(options, walked);
+        if (!harness.on_gpu()) calibrate_for(rubric, site_card(walked), "");
+        return walked;
+    } catch (const std::exception&) {
+        return std::nullopt;
+    }
+}
+
 void print(const std::string& text) {
     std::fputs(text.c_str(), stdout);
     std::fflush(stdout);
@@ -180,9 +200,12 @@ int grade(const Options& options) {
     if (!replay || grading.fault) print(report_heading(grading));
 
     if (!grading.fault) {
+        const std::optional<Harness> walked =
+            options.explain && !replay ? find_walker(options, harness, rubric) : std::nullopt;
         for (const ExerciseRubric* exercise : chosen) {
             grading.exercises.push_back(
                 grade_exercise(setting, *exercise, submission, split(options["only"], " ,"), replay));
+            if (walked) explain_levels(setting, *walked, submission, grading.exercises.back());
             print(report_exercise(grading.exercises.back()));
         }
         run_criteria(grading, options["out"] + "/junit.xml");

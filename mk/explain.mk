@@ -56,7 +56,7 @@ explainer: build/host/bin/explain build/walked/harness.ini $(CHOSEN:%=build/walk
 # Grading uses it where it can be built, and does without where it cannot.
 try-explainer: build/host/bin/grader $(SHARED_WITH_GRADING) $(CHOSEN:%=build/host/grader/exercises/%/entry.o)
 	+@$(if $(NVCC_PATH),$(MAKE) -s explainer 2>build/explainer.log ||) rm -f build/walked/harness.ini
-harness-gpu harness-checked: try-explainer
+harness-gpu harness-checked: $(if $(EXPLAIN_FLAG),try-explainer)
 
 define WITHOUT_NVCC
 `make explain` reads the code that nvcc makes, and there is no nvcc here. On the cluster: module load cuda

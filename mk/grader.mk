@@ -111,6 +111,9 @@ else
 	else echo 'So the emulator runs the CUDA code.' >&2; echo cpu; fi
 endif
 
+# EXPLAIN=off saves the seconds that it takes to say why a level was missed.
+EXPLAIN_FLAG := $(if $(filter off,$(EXPLAIN)),,--explain)
+
 define run_grader
 +@variant=$$($(MAKE) -s backend | sed s/cpu/checked/) && \
 { { [ $$variant = gpu ] || $(MAKE) -s needs-gcc; } && $(MAKE) -s harness-$$variant || { echo 'NOT GRADED: the grader itself could not be built on this machine.' >&2; exit 3; }; } && \
@@ -118,8 +121,8 @@ build/host/bin/grader build/$$variant --submission "$$SUBMISSION" --exercise "$$
     --seed "$$SEED" --rubric "$$RUBRIC" --out "$(if $(OUT_WAS_TYPED),$$OUT)" $1
 endef
 
-grade: ## Mark starter/, or SUBMISSION=folder, file or submission.tar.gz. Takes EXERCISE=, ONLY=criterion, SEED=, RUBRIC=, OUT=
-	$(call run_grader)
+grade: ## Mark starter/, or SUBMISSION=folder, file or submission.tar.gz. Takes EXERCISE=, ONLY=criterion, SEED=, RUBRIC=, OUT=, EXPLAIN=off
+	$(call run_grader,$(EXPLAIN_FLAG))
 
 replay: ## Run one CASE= from a report again, for EXERCISE=
 	@[ -n "$$CASE" ] || { echo 'Copy the whole `make replay` line from a report; it has a CASE=.' >&2; exit 2; }

@@ -8,11 +8,12 @@ build/gpu/dist/%.o: grader/exercises/%/baseline.cu build/gpu/grader/exercises/%/
 	@$(gpu_BASE) $$($(ARCH_SCRIPT) --portable 2>/dev/null) -Istarter/$* -c $< -o $@.part && $(finish)
 
 BASELINES := $(if $(and $(NVCC_PATH),$(filter-out cpu,$(or $(BACKEND),gpu))),$(CHOSEN:%=build/gpu/dist/%.o))
+ESTIMATES := $(if $(and $(NVCC_PATH),$(EXPLAIN_FLAG)),$(CHOSEN:%=build/walked/baselines/%.json))
 write_pack = bash tools/dist.sh $1 '$(EXERCISES)' "$$EXERCISE" '$(if $(BASELINES),build/gpu/dist)' \
-    '$(foreach exercise,$(EXERCISES),$(exercise):$(or $($(exercise)_GIVEN),70))'
+    '$(foreach exercise,$(EXERCISES),$(exercise):$(or $($(exercise)_GIVEN),70))' '$(if $(ESTIMATES),build/walked/baselines)'
 class_files = $(foreach exercise,$1,$(addprefix $(exercise):,$(call student_files,$(exercise))))
 
-dist: build/host/bin/check_pack $(BASELINES) ## Write build/cuda-lab.tar.gz for students. EXERCISE="a b" chooses what goes in
+dist: build/host/bin/check_pack $(BASELINES) $(ESTIMATES) ## Write build/cuda-lab.tar.gz for students. EXERCISE="a b" chooses what goes in
 	@$(call write_pack,build/cuda-lab.tar.gz)
 ifeq ($(and $(BASELINES),$(findstring code=$(CARD_ARCH),$(ARCH_FLAGS))),)
 	@printf '%s\n' '' '*** WARNING: THIS PACK CANNOT GRADE ON THE $(CARD). ***' \
@@ -21,7 +22,7 @@ ifeq ($(and $(BASELINES),$(findstring code=$(CARD_ARCH),$(ARCH_FLAGS))),)
 endif
 	@echo 'To hand it out: tar -xzf build/cuda-lab.tar.gz --strip-components=1 -C $(TEACHING_FOLDER)'
 
-gradescope: build/host/bin/check_pack $(if $(filter cpu,$(BACKEND)),,build/gpu/flags $(BASELINES)) ## Write build/autograder.zip. BACKEND=cpu makes it use the emulator
+gradescope: build/host/bin/check_pack $(ESTIMATES) $(if $(filter cpu,$(BACKEND)),,build/gpu/flags $(BASELINES)) ## Write build/autograder.zip. BACKEND=cpu makes it use the emulator
 	@$(call write_pack,build/autograder.tar.gz) >/dev/null
 	@bash tools/gradescope/pack.sh build/autograder.tar.gz build/autograder.zip $(or $(BACKEND),gpu) $(call class_files,$(CHOSEN))
 	@rm build/autograder.tar.gz
@@ -35,7 +36,7 @@ grade-class: ## Grade SUBMISSIONS=zip-or-folder into OUT=folder. Takes SLURM=1, 
 	@python3 -B -X utf8 -m grader.classroom --harness=build/$(CLASS_VARIANT) --submissions="$$SUBMISSIONS" --out="$$OUT" \
 	    --exercise="$$EXERCISE" --rubric="$$RUBRIC" --seed="$$SEED" --roster="$$ROSTER" --item="$$ITEM" \
 	    $(addprefix --file=,$(call class_files,$(EXERCISES))) \
-	    --jobs='$(or $(JOBS),$(if $(filter 1,$(SLURM)),$(SLURM_THROTTLE),1))' $(if $(filter off,$(SANDBOX)),--no-sandbox) \
+	    --jobs='$(or $(JOBS),$(if $(filter 1,$(SLURM)),$(SLURM_THROTTLE),1))' $(if $(filter off,$(SANDBOX)),--no-sandbox) $(EXPLAIN_FLAG) \
 	    $(if $(filter 1,$(SLURM)),--sbatch='$(wordlist 2,99,$(SRUN)) $(SBATCH_OPTIONS)')
 
 calibrate: build/host/bin/calibrate harness-gpu $(call stage_workers,gpu,$(EXERCISES)) ## Measure the solutions on this card, and write thresholds for it

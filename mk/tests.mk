@@ -18,6 +18,7 @@ test-parts-gpu test-parts-cpu: test-parts-%: build/host/bin/tests build/%/bin/cu
 		$$(addprefix build/$$*/bin/,$(PROGRAMS))
 	@:
 test-parts-gpu: harness-gpu
+test-parts-gpu test-parts-cpu: build/host/bin/profile $(if $(NVCC_PATH),explainer)
 
 test: ## Run the project's tests. ONLY=text runs those with that in their name
 	+@backend=$$($(MAKE) -s backend) && $(MAKE) -s test-parts-$$backend && bash tests/run.sh $$backend "$$ONLY"

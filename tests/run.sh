@@ -3,6 +3,7 @@
 #   run.sh gpu|cpu FILTER
 set -uo pipefail
 export TEST_BACKEND=$1
+export EXPLAIN=off # the tests that are about it turn it on
 filter=$2
 logs=build/test-logs
 # What `make test` was given must not reach the builds that the tests start.

@@ -1,10 +1,10 @@
 #!/bin/bash
 # Writes the students' pack. What goes in is listed here by name, so that nothing new gets in by accident.
-#   dist.sh ARCHIVE 'ALL EXERCISES' 'CHOSEN EXERCISES' BASELINES 'EXERCISE:PERCENT...'
+#   dist.sh ARCHIVE 'ALL EXERCISES' 'CHOSEN EXERCISES' BASELINES 'EXERCISE:PERCENT...' ESTIMATES
 # BASELINES is the folder with each exercise's compiled baseline, or empty when there are none. PERCENT is
-# how much of a solution the starter may hold.
+# how much of a solution the starter may hold. ESTIMATES is the folder with the baselines' estimated times, or empty.
 set -euo pipefail
-archive=$1 all=$2 baselines=$4
+archive=$1 all=$2 baselines=$4 estimates=${6:-}
 read -ra chosen <<<"${3//,/ }"
 [ ${#chosen[@]} -gt 0 ] || read -ra chosen <<<"$all"
 for exercise in "${chosen[@]}"; do
@@ -18,13 +18,15 @@ mkdir "$pack"
 ship() { cp -rL --parents "$@" "$pack"; }
 
 ship Makefile site.mk run.sh mk/{toolchain,compile,programs,grader,explain}.mk data emulator starter/common \
-    tools/{architectures.sh,check_toolkit.sh,find_headers.sh,submit.sh,own_headers.cpp,profile.cpp,target.hpp,doctor.cu,showcase.cpp,stages.hpp} \
-    grader/{*.[ch]pp,core,process,building,rubric,running,diagnosis,checks,marking,report,explain,worker} docs/{emulator,grader}.md
+    tools/{architectures.sh,check_toolkit.sh,find_headers.sh,submit.sh,own_headers.cpp,explain.cpp,profile.cpp,target.hpp,doctor.cu,showcase.cpp,stages.hpp} \
+    grader/{*.[ch]pp,core,process,building,rubric,running,diagnosis,checks,marking,report,explain,walker,worker} docs/{emulator,explain,grader}.md
 [ ! -d grader/calibration ] || ship grader/calibration
 
 for exercise in "${chosen[@]}"; do
     ship "starter/$exercise" "grader/exercises/$exercise"/*.[ch]pp
     [ -z "$baselines" ] || cp "$baselines/$exercise.o" "$pack/grader/exercises/$exercise/baseline.o"
+    [ -z "$estimates" ] || cp "$estimates/$exercise.json" "$pack/grader/exercises/$exercise/baseline.json"
+    [ ! -e "grader/exercises/$exercise/lessons.ini" ] || ship "grader/exercises/$exercise/lessons.ini"
 done
 find "$pack" \( -name '*~' -o -name '.*.sw?' -o -name '*.orig' -o -name '*.bak' \) -delete
 

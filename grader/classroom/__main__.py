@@ -23,6 +23,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--file", action="append", metavar="EXERCISE:NAME")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--no-sandbox", action="store_true")
+    parser.add_argument("--explain", action="store_true")
     return parser.parse_args()
 
 

@@ -63,6 +63,7 @@ class Course:
             f"--hide={self.out}",
             f"--hide={self.download}",
             *([] if options.no_sandbox else ["--sandbox"]),
+            *(["--explain"] if options.explain else []),
         ]
         self.basis = digest_of_basis(self.command, options.harness, str(self.settings["seed"]))
 

@@ -161,8 +161,12 @@ def link(row: Row) -> Html:
     return tag("a", row.student.label, href=f"{quote(row.student.folder)}/feedback.html")
 
 
+def commonest(what: str, of_each_student: Iterable[set[tuple[str, str]]]) -> Html:
+    counts = Counter(one for found in of_each_student for one in sorted(found)).most_common(MOST_LISTED)
+    return chart([what, "Students"], [(f"{exercise}: {cause}", count) for (exercise, cause), count in counts])
+
+
 def write_class_page(out: Path, rows: list[Row], notes: list[str]) -> None:
-    mistakes = Counter(mistake for row in rows for mistake in sorted(row.mistakes)).most_common(MOST_LISTED)
     statuses = ", ".join(f"{count} {status}" for status, count in Counter(row.status for row in rows).items())
     flagged = sorted((row for row in rows if row.notes), key=lambda row: row.total is not None)
     body = [
@@ -171,7 +175,9 @@ def write_class_page(out: Path, rows: list[Row], notes: list[str]) -> None:
         tag("h2", "Score spread"),
         *score_spread([row.total for row in rows if row.total is not None]),
         tag("h2", "Commonest mistakes"),
-        chart(["Mistake", "Students"], [(f"{exercise}: {cause}", count) for (exercise, cause), count in mistakes]),
+        commonest("Mistake", (row.mistakes for row in rows)),
+        tag("h2", "Commonest reasons for a missed speed level"),
+        commonest("Reason", (row.slow_causes for row in rows)),
         tag("h2", "Flags"),
         table(
             ["Student", "Status", "What to look at"],

@@ -58,6 +58,7 @@ class Row:
     points: dict[str, float] = field(default_factory=dict)  # by criterion
     maxima: dict[str, float] = field(default_factory=dict)
     mistakes: set[tuple[str, str]] = field(default_factory=set)  # exercise and tag
+    slow_causes: set[tuple[str, str]] = field(default_factory=set)  # exercise and cause
     speeds: dict[str, float] = field(default_factory=dict)  # by exercise, at its first speed level
 
 
@@ -75,6 +76,8 @@ def summarise(student: Student, results: Json, notes: list[str]) -> Row:
         if test["extra_data"]["verdict"] != "not run":
             row.points[test["name"]] = test["score"]
         row.mistakes |= {(exercise, tag) for tag in test["extra_data"]["mistakes"]}
+        if "slowness" in test["extra_data"]:
+            row.slow_causes.add((exercise, test["extra_data"]["slowness"]["cause"]))
         if "speed" in test["extra_data"]:
             row.speeds.setdefault(exercise, test["extra_data"]["speed"]["ratio"])
     return row

@@ -14,6 +14,13 @@ struct Speed {
     double ratio = 0, spread = 0, ms = 0, threshold = 0;
 };
 
+// The costliest reason why a level was missed.
+struct Slowness {
+    std::string cause;
+    int line = 0;  // in the student's CUDA file, or none
+    std::string text;
+};
+
 struct Mark {
     Status status = Status::Failed;
     std::string summary;  // one line
@@ -22,6 +29,8 @@ struct Mark {
     Fault fault{};  // where a file, a build or a call is the reason
     std::optional<Case> failing_case{};
     std::optional<Speed> speed{};
+    std::optional<double> estimate{};  // of the speed's ratio, where it was not measured
+    std::optional<Slowness> slowness{};
 
     static Mark passed(std::string summary) { return {Status::Passed, std::move(summary)}; }
     static Mark failed(std::string summary, Hints hints = {}) {

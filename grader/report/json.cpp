@@ -31,6 +31,11 @@ nlohmann::ordered_json test_json(const Criterion& criterion, const Mark& mark) {
                           {"ms", mark.speed->ms},
                           {"threshold", mark.speed->threshold}};
     }
+    if (mark.estimate) extra["estimated_ratio"] = *mark.estimate;
+    if (mark.slowness) {
+        extra["slowness"] = {{"cause", mark.slowness->cause}, {"line", nullptr}};
+        if (mark.slowness->line > 0) extra["slowness"]["line"] = mark.slowness->line;
+    }
     return test;
 }
 

@@ -10,6 +10,7 @@ constexpr std::size_t WIDTH = 96;
 std::string explanation(const Mark& mark) {
     Lines parts;
     for (const Hint& hint : mark.hints) parts.push_back("Hint: " + hint.text);
+    if (mark.slowness) parts.push_back("Why it is slow: " + mark.slowness->text);
     if (!mark.details.empty()) parts.push_back(mark.details);
     return wrap(join(parts, "\n"), WIDTH);
 }
