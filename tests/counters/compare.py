@@ -55,7 +55,10 @@ def summarise(rows):
     """For each target, how many kernels meet it, and of how many."""
     planted = [row for row in rows if KERNELS[row.name].cause]
     return {
-        "sectors and shared wavefronts within 10%": (sum(all(abs(row.error(one)) <= 0.1 for one in COUNTED) for row in rows), len(rows)),
+        "sectors and shared wavefronts within 10%": (
+            sum(all(abs(row.error(one)) <= 0.1 for one in COUNTED) for row in rows),
+            len(rows),
+        ),
         "the planted cause and line first": (sum(row.names_the_cause for row in planted), len(planted)),
         "the time within a factor of 1.5": (sum(row.factor <= 1.5 for row in rows), len(rows)),
         "the time within a factor of 2": (sum(row.factor <= 2 for row in rows), len(rows)),
@@ -65,14 +68,21 @@ def summarise(rows):
 def main(part):
     for record in sorted(RECORDS.glob("*.json")):
         rows = compare(record, [name for name in KERNELS if part in name]).values()
-        print(f"{record.stem:28} {'real ms':>9} {'estimate':>9} {'instr.':>7} {'sectors':>8} {'shared':>7}  first finding")
+        print(
+            f"{record.stem:28} {'real ms':>9} {'estimate':>9} {'instr.':>7} {'sectors':>8} {'shared':>7}  first finding"
+        )
         for row in rows:
             errors = " ".join(f"{row.error(one):+7.0%}" for one in ("warp_instructions", *COUNTED))
             first = "".join(f"{one['cause']}, line {one['line']}" for one in row.explained["findings"][:1])
             miss = "  MISSED" if KERNELS[row.name].cause and not row.names_the_cause else ""
-            print(f"{row.name:28} {row.recorded['ms']:9.3f} {row.explained['estimate_ms']:9.3f} {errors}   {first}{miss}")
+            print(
+                f"{row.name:28} {row.recorded['ms']:9.3f} {row.explained['estimate_ms']:9.3f} {errors}   {first}{miss}"
+            )
         for title, chosen in (("All", rows), ("Held back", [row for row in rows if row.name in HELD_BACK])):
-            print(f"{title}: " + "; ".join(f"{met} of {count} have {target}" for target, (met, count) in summarise(chosen).items()))
+            print(
+                f"{title}: "
+                + "; ".join(f"{met} of {count} have {target}" for target, (met, count) in summarise(chosen).items())
+            )
 
 
 if __name__ == "__main__":

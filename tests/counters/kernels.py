@@ -32,7 +32,12 @@ X = "const int x = blockIdx.x * blockDim.x + threadIdx.x;"
 Y = "const int y = blockIdx.y * blockDim.y + threadIdx.y;"
 GUARD = "if (x >= width || y >= height) return;"
 # The timed images are square, so these keep the grid.
-DOWN_COLUMNS = ("blockDim.x + threadIdx.x", "blockDim.x + threadIdx.y", "blockDim.y + threadIdx.y;\n    if", "blockDim.y + threadIdx.x;\n    if")
+DOWN_COLUMNS = (
+    "blockDim.x + threadIdx.x",
+    "blockDim.x + threadIdx.y",
+    "blockDim.y + threadIdx.y;\n    if",
+    "blockDim.y + threadIdx.x;\n    if",
+)
 SQUARE = ("BLOCK_HEIGHT = 8", "BLOCK_HEIGHT = 32")
 TAP = "for (int i = 0; i < window; ++i) sum += weights[j * window + i] * corner[j * columns + i];"
 TAPS = "for (int j = 0; j < window; ++j) { " + TAP + " }"
@@ -168,6 +173,10 @@ OTHERS = {
 # fmt: on
 
 STAGES = {f"{path.parent.name}-{path.stem}": edit(str(path)) for path in sorted(Path("solutions").glob("*/*.cu"))}
-STAGES |= {f"{name}-radius-15": edit(f"solutions/blur/{name[5:]}.cu", workload="4096x4096 @ 15") for name in ("blur-1_naive", "blur-4_coalesced", "blur-6_tuned") if name in STAGES}
+STAGES |= {
+    f"{name}-radius-15": edit(f"solutions/blur/{name[5:]}.cu", workload="4096x4096 @ 15")
+    for name in ("blur-1_naive", "blur-4_coalesced", "blur-6_tuned")
+    if name in STAGES
+}
 
 KERNELS = STAGES | OTHERS | PLANTED | HELD_BACK

@@ -27,7 +27,9 @@ def run_tool(command, kernel, folder, **variables):
     file.write_text(kernel.source)
     variables |= {"EXERCISE": kernel.exercise, "SUBMISSION": str(file), "WORKLOAD": kernel.workload}
     environment = {**os.environ, **variables, "RUBRIC": "tests/rubric.ini", "TOOL_OUT": str(folder)}
-    return subprocess.run(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+    return subprocess.run(
+        command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+    )
 
 
 def main(ncu):

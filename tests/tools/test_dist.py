@@ -91,6 +91,16 @@ class Pack(FolderTest):
         printed = self.command("make", "-s", "submit", BACKEND, cwd=home)
         self.assertIn("needs your version of starter/warmup/warmup.hpp", printed)
 
+    def test_a_pack_explains_against_baselines_that_it_lacks(self):
+        if not Path("build/walked/harness.ini").exists():
+            self.skipTest("needs nvcc")
+        self.copy_of_lab(with_build=True)
+        pack = self.unpack("EXERCISE=blur", "EXPLAIN=on")
+        shutil.copy("tests/kernels/blur/plain.cu", pack / "starter/blur/cuda_blur.cu")
+        printed = self.command("make", "-s", "explain", BACKEND, "EXERCISE=blur", cwd=pack)
+        self.assertIn("Likely level: naive.", printed)
+        self.assertIn("keep them in a table", " ".join(printed.split()))
+
     def test_the_gradescope_scripts(self):
         with zipfile.ZipFile(
             self.make_in_copy("gradescope", BACKEND, "EXERCISE=warmup blur") / "autograder.zip"

@@ -1,0 +1,23 @@
+"""Some of what `make check-estimates` does: a kernel for each cause. No clock is read."""
+
+from tests.counters.compare import COUNTED, compare
+from tests.counters.record import RECORDS
+
+from .support import WithNvcc
+
+
+class AgainstTheRecord(WithNvcc):
+    def check(self, *names):
+        rows = compare(RECORDS / "NVIDIA-H200.json", names)
+        self.assertEqual(tuple(rows), names, "these kernels have changed: make record-counters")
+        for name, row in rows.items():
+            self.assertTrue(row.names_the_cause, (name, row.explained["findings"]))
+            self.assertLess(row.factor, 2, name)
+            for counter in COUNTED:
+                self.assertLess(abs(row.error(counter)), 0.1, (name, counter))
+
+    def test_memory(self):
+        self.check("sobel-down-columns", "average-sums-transposed", "blur-window-array", "blur-rotated-weights")
+
+    def test_threads_and_arithmetic(self):
+        self.check("warmup-one-thread-a-block", "warmup-one-block", "warmup-bins", "blur-powers")

@@ -1,0 +1,92 @@
+import random
+import re
+from pathlib import Path
+
+from tests.counters.kernels import FADED, KERNELS, Kernel, edit
+from tests.grader.explain.support import WithNvcc
+from tests.support import FolderTest
+
+LINE = "if (i < length) " + FADED
+
+
+class Explain(WithNvcc):
+    def test_counts_of_random_strides_are_exact(self):
+        """Thread i reads element i * stride, of global memory and then of shared memory."""
+        for stride in random.Random(12).sample([2, 3, 4, 5, 6, 8, 12, 16, 24, 32], 2):
+            body = f"""__shared__ float cells[32 * BLOCK_THREADS];
+                cells[threadIdx.x * {stride}] = src[i * {stride} % length];
+                __syncthreads();
+                if (i < length && cells[(threadIdx.x ^ 1) * {stride}] > -1) {FADED}"""
+            _, saved = self.explain(edit("warmup/plain", LINE, body, workload="fade-above:1048576"))
+            sectors = len({lane * stride // 8 for lane in range(32)})
+            turns = sum(lane * stride % 32 == 0 for lane in range(32))
+            warps, counts = 1048576 // 32, saved["counts"]
+            self.assertEqual(counts["global_load_sectors"], warps * (sectors + 4), stride)
+            self.assertEqual(counts["shared_load_wavefronts"], warps * turns, stride)
+
+    def test_a_good_kernel_gets_no_finding(self):
+        text, saved = self.explain(edit("warmup/plain"), card="T4")
+        self.assertEqual(saved["findings"], [])
+        self.assertIn("Nothing here is worth mending", text)
+        self.assertIn("never scored. They have not been checked on this card", text)
+
+    def test_a_baseline_is_as_fast_as_itself_on_any_card(self):
+        for card in ("V100", "H200"):
+            _, saved = self.explain(edit("solutions/average/1_naive.cu"), card=card)
+            self.assertAlmostEqual(saved["speedup"], 1, delta=0.01, msg=card)
+
+    def test_the_page_shows_source_as_text_and_the_change(self):
+        self.explain(KERNELS["warmup-runs"])
+        page = (self.folder / "explain.html").read_text()
+        self.assertGreaterEqual(page.count("<svg"), 2)
+        self.explain(edit("warmup/plain", "// A right", "// <script>alert(1)</script>"))
+        page = (self.folder / "explain.html").read_text()
+        self.assertIn("&lt;script&gt;alert(1)", page)
+        self.assertNotRegex(page, '<script|src=|href="[^#]')
+        self.assertRegex(page, "previous run(?s:.*)uncoalesced")
+
+    def test_wrong_work_gets_a_message_and_no_figures(self):
+        self.explain(edit("warmup/plain"))
+        for kernel, message in (
+            (
+                edit("warmup/plain", LINE, "while (src[0] > -1) atomicAdd(dest, 1);"),
+                r"runs on and on at cuda_warmup.cu:18",
+            ),
+            (edit("warmup/plain", LINE, "if (i < length) dest[i] = 0;"), "Speed counts only once the result is right"),
+            (edit("warmup/plain", LINE, FADED), r"cuda_warmup.cu:18: .*(past|outside)"),
+            (edit("warmup/plain", LINE, "nonsense;"), '"nonsense" is undefined'),
+            (Kernel("blur", Path("starter/blur/cuda_blur.cu").read_text()), "not written"),
+        ):
+            text, saved = self.explain(kernel, code=1)
+            self.assertRegex(text, message)
+            self.assertEqual((saved["problem"], saved["findings"]), ("wrong-work", []))
+            self.assertFalse((self.folder / "explain.html").exists())
+
+    def test_what_it_cannot_follow_is_its_own_limit(self):
+        for old, new, name in (
+            (LINE, 'asm volatile("pmevent 1;");' + LINE, "pmevent"),
+            ("CUCH(cudaGetLastError());", "cudaGraph_t graph; CUCH(cudaGraphCreate(&graph, 0));", "cudaGraphCreate"),
+        ):
+            text, saved = self.explain(edit("warmup/plain", old, new), code=3)
+            self.assertRegex(text, name + ".* its own limit, not your mistake")
+            self.assertEqual(saved["problem"], "own-limit")
+
+    def test_an_unknown_card_is_refused_with_the_known_ones(self):
+        text, _ = self.explain(edit("warmup/plain"), code=2, card="Z80")
+        self.assertIn("V100, T4, A100, L40, H100", text)
+
+
+class WithoutTools(FolderTest):
+    def test_says_how_to_install_nvcc(self):
+        text = self.command("make", "-s", "-C", self.copy_of_lab(), "explain", "EXERCISE=blur", "NVCC=none", code=2)
+        self.assertIn("pip install --target ~/nvcc", text)
+
+    def test_profile_points_to_explain(self):
+        self.assertIn("`make explain`", self.command("make", "-s", "profile", "EXERCISE=blur", "BACKEND=cpu", code=2))
+
+    def test_every_lesson_has_its_heading_in_the_handout(self):
+        headings = set(re.findall("^#+ (.*)", Path("handout.md").read_text(), re.MULTILINE))
+        lessons = "".join(file.read_text() for file in Path("grader").rglob("lessons.ini"))
+        cited = set(re.findall("^heading = (.*)", lessons, re.MULTILINE))
+        self.assertIn("Sectors", cited)
+        self.assertEqual(cited - headings, set())
