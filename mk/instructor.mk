@@ -8,9 +8,9 @@ build/gpu/dist/%.o: grader/exercises/%/baseline.cu build/gpu/grader/exercises/%/
 	@$(gpu_BASE) $$($(ARCH_SCRIPT) --portable 2>/dev/null) -Istarter/$* -c $< -o $@.part && $(finish)
 
 BASELINES := $(if $(and $(NVCC_PATH),$(filter-out cpu,$(or $(BACKEND),gpu))),$(CHOSEN:%=build/gpu/dist/%.o))
-ESTIMATES := $(if $(and $(NVCC_PATH),$(EXPLAIN_FLAG)),$(CHOSEN:%=build/walked/baselines/%.json))
+ESTIMATES := $(if $(and $(NVCC_PATH),$(EXPLAIN_FLAG)),try-explainer)
 write_pack = bash tools/dist.sh $1 '$(EXERCISES)' "$$EXERCISE" '$(if $(BASELINES),build/gpu/dist)' \
-    '$(foreach exercise,$(EXERCISES),$(exercise):$(or $($(exercise)_GIVEN),70))' '$(if $(ESTIMATES),build/walked/baselines)'
+    '$(foreach exercise,$(EXERCISES),$(exercise):$(or $($(exercise)_GIVEN),70))' "$(if $(ESTIMATES),$$([ ! -e build/walked/harness.ini ] || echo build/walked/baselines))"
 class_files = $(foreach exercise,$1,$(addprefix $(exercise):,$(call student_files,$(exercise))))
 
 dist: build/host/bin/check_pack $(BASELINES) $(ESTIMATES) ## Write build/cuda-lab.tar.gz for students. EXERCISE="a b" chooses what goes in

@@ -14,11 +14,10 @@ build/$1/bin/cuda-tests: $(patsubst %.cu,build/$1/%.o,$(wildcard tests/cuda/*.cu
 endef
 $(foreach variant,gpu cpu,$(eval $(call cuda_tests_rule,$(variant))))
 
-test-parts-gpu test-parts-cpu: test-parts-%: build/host/bin/tests build/%/bin/cuda-tests harness-checked showcase-% \
+test-parts-gpu test-parts-cpu: test-parts-%: build/host/bin/tests build/host/bin/profile build/%/bin/cuda-tests harness-checked showcase-% \
 		$$(addprefix build/$$*/bin/,$(PROGRAMS))
-	@:
+	+@$(if $(NVCC_PATH),$(MAKE) -s explainer)
 test-parts-gpu: harness-gpu
-test-parts-gpu test-parts-cpu: build/host/bin/profile $(if $(NVCC_PATH),explainer)
 
 test: ## Run the project's tests. ONLY=text runs those with that in their name
 	+@backend=$$($(MAKE) -s backend) && $(MAKE) -s test-parts-$$backend && bash tests/run.sh $$backend "$$ONLY"

@@ -11,6 +11,8 @@ for exercise in "${chosen[@]}"; do
     [[ " $all " == *" $exercise "* ]] || { echo "error: there is no exercise '$exercise'. Choose from: $all" >&2; exit 2; }
 done
 
+[ -n "$estimates" ] || echo "Warning: this pack's explanations will give no speed-up or level. That takes: make explainer" >&2
+
 stage=$(mktemp -d)
 trap 'rm -rf "$stage" "$archive.part"' EXIT
 pack=$stage/cuda-lab

@@ -13,16 +13,16 @@ exercise_of() { basename "$(dirname "$1")"; }
 # The students' pack lists the lab's own in starter/checksums.
 foreign_headers() {
     [ -f starter/checksums ] || return 0
-    tr -s ' \\' '\n' <"$unpacked/build.d" | grep -E '^(\./)?starter/' | xargs -r realpath -s --relative-base=. |
+    tr -s '\\ ' '\n' <"$unpacked/build.d" | grep -E '^(\./)?starter/' | xargs -r realpath -s --relative-base=. |
         sort -u | while read -r header; do grep -qxF "$(sha256sum "$header")" starter/checksums || echo "$header"; done
 }
 
 problem_of_build() {
-    local file=$1 compile needs status=0 foreign
-    read -ra compile <<<"$COMPILE"
-    read -ra needs <<<"$COMPILE_NEEDS"
-    make -s "${needs[@]}" >build/submit.log 2>&1 || { echo "could not be checked: $(head -n 1 build/submit.log)"; return; }
-    "${compile[@]}" -I"$unpacked/$(dirname "$file")" -I"$(dirname "$file")" -MMD -MF "$unpacked/build.d" -c "$unpacked/$file" -o "$unpacked/build.o" \
+    local file=$1 compiler tools status=0 foreign
+    read -ra compiler <<<"$COMPILE"
+    read -ra tools <<<"$COMPILE_NEEDS"
+    make -s "${tools[@]}" >build/submit.log 2>&1 || { echo "could not be checked: $(head -n 1 build/submit.log)"; return; }
+    "${compiler[@]}" -I"$unpacked/$(dirname "$file")" -I"$(dirname "$file")" -MMD -MF "$unpacked/build.d" -c "$unpacked/$file" -o "$unpacked/build.o" \
         >build/submit.log 2>&1 || status=$?
     if [ "$status" -eq 69 ]; then
         echo "could not be checked: $(tail -n 1 build/submit.log)"

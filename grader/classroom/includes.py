@@ -16,7 +16,7 @@ INCLUDE = re.compile(
 def included_by(
     name: str, text: bytes, read: Callable[[str], bytes | None], left_out: Container[str] = (), above: bool = False
 ) -> dict[str, bytes]:
-    """What a file includes, directly or not, by the paths from its folder. Only with `above` may those lead out of it."""
+    """What a file includes, directly or not, by paths from its folder. Only with `above` may those lead out of it."""
     found = {name: text}
     waiting = [name]
     while waiting:

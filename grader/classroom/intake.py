@@ -20,7 +20,8 @@ ANSWERS = "answers.md"
 
 # What browsers, Canvas and Notepad add to a name: "cuda_blur (1).cu", "cuda_blur-2.cu", "cuda_blur.cu.txt".
 DECORATION = re.compile(
-    r"(-[0-9a-f]{8}-[0-9a-f-]{27}|-\d+| ?\(\d+\))+(?=\.\w+(\.txt)?$)|(?<=\.(cu|sh|md))\.txt$|(?<=\.(cuh|hpp))\.txt$|(?<=\.h)\.txt$"
+    r"(-[0-9a-f]{8}-[0-9a-f-]{27}|-\d+| ?\(\d+\))+(?=\.\w+(\.txt)?$)"
+    r"|(?<=\.(cu|sh|md))\.txt$|(?<=\.(cuh|hpp))\.txt$|(?<=\.h)\.txt$"
 )
 
 

@@ -10,7 +10,6 @@ from grader.classroom import __main__ as program
 from grader.classroom import course, gradebook, runners, task
 from grader.classroom.naming import Student
 from grader.classroom.results import Row
-
 from tests.support import BACKEND, ON_GPU, PARTLY_RIGHT, RIGHT, FolderTest, read_table, zip_of
 
 HOSTILE = '=1+1 <b> $(touch x) "O\'Hara", Jr'

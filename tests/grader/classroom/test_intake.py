@@ -6,7 +6,6 @@ from grader.classroom import archives
 from grader.classroom.course import open_download
 from grader.classroom.intake import gather, wanted_files
 from grader.classroom.naming import sort_by_student
-
 from tests.support import FolderTest, tar_of, zip_of
 
 WANTED = wanted_files(["blur:cuda_blur.cu", "sobel:cuda_sobel.cu"])
