@@ -84,8 +84,9 @@ std::vector<const ExerciseRubric*> choose_exercises(const Options& options, cons
     std::vector<const ExerciseRubric*> chosen;
     for (const std::string& name : split(options["exercise"], " ,")) chosen.push_back(&rubric.of(name));
     if (chosen.empty()) {
-        for (const Exercise* found : submission.exercises_in(rubric.all_exercises()))
+        for (const Exercise* found : submission.exercises_in(rubric.all_exercises())) {
             chosen.push_back(&rubric.of(found->facts.name));
+        }
     }
     Lines criteria;
     for (const ExerciseRubric* exercise : chosen) {
@@ -158,9 +159,10 @@ void write_results(const Grading& grading, const std::string& folder) {
 
 // These would change how compilers, checkers or CUDA behave, and with that the marks.
 void clean_environment() {
-    for (const char* variable :
-         {"LD_PRELOAD", "LD_AUDIT", "ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS", "CUDA_LAUNCH_BLOCKING"})
+    for (const char* variable : {"LD_PRELOAD", "LD_AUDIT", "ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS",
+                                 "CUDA_LAUNCH_BLOCKING"}) {
         unsetenv(variable);
+    }
 }
 
 int grade(const Options& options) {

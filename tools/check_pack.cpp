@@ -42,8 +42,9 @@ Lines tokens_of(const std::string& text, bool keep_comments) {
 
 Lines without_names(Lines tokens) {
     for (std::string& token : tokens) {
-        if (is_word_letter(token[0]) && std::isdigit(static_cast<unsigned char>(token[0])) == 0)
+        if (is_word_letter(token[0]) && std::isdigit(static_cast<unsigned char>(token[0])) == 0) {
             token = "name";
+        }
     }
     return tokens;
 }
@@ -51,12 +52,14 @@ Lines without_names(Lines tokens) {
 // The share of `solution` that lies in runs of `length` tokens which `file` has too.
 double share_in_runs(const Lines& solution, const Lines& file, std::size_t length) {
     std::set<Lines> runs;
-    for (auto run = file.begin(); static_cast<std::size_t>(file.end() - run) >= length; ++run)
+    for (auto run = file.begin(); static_cast<std::size_t>(file.end() - run) >= length; ++run) {
         runs.emplace(run, run + length);
+    }
     std::vector<bool> covered(solution.size());
     for (std::size_t at = 0; at + length <= solution.size(); ++at) {
-        if (runs.count({solution.begin() + at, solution.begin() + at + length}) > 0)
+        if (runs.count({solution.begin() + at, solution.begin() + at + length}) > 0) {
             std::fill_n(covered.begin() + at, length, true);
+        }
     }
     return static_cast<double>(std::count(covered.begin(), covered.end(), true)) /
            static_cast<double>(std::max<std::size_t>(covered.size(), 1));
@@ -81,16 +84,18 @@ Lines files_in_use(const fs::path& pack, const std::string& exercise) {
     Lines names =
         split(read_file(folder / "exercise.mk"), " \t\r\n=") + Lines{"main.cpp", "cuda_" + exercise + ".cu"};
     for (const auto& entry : fs::directory_iterator(folder)) {
-        if (starts_with(entry.path().filename().string(), "serial_") && entry.path().extension() == ".cpp")
+        if (starts_with(entry.path().filename().string(), "serial_") && entry.path().extension() == ".cpp") {
             names.push_back(entry.path().filename());
+        }
     }
     Lines used;
     for (std::size_t next = 0; next < names.size(); ++next) {
         const fs::path file = folder / names[next];
         if (!fs::is_regular_file(file) || is_listed(used, file.lexically_relative(pack).string())) continue;
         used.push_back(file.lexically_relative(pack));
-        for (const std::string& header : included_beside(file))
+        for (const std::string& header : included_beside(file)) {
             names = names + Lines{header, fs::path(header).replace_extension(".cpp")};
+        }
     }
     return used;
 }
@@ -139,8 +144,9 @@ Lines find_problems(const fs::path& pack, const Lines& exercises) {
     }
     for (const auto& entry : fs::recursive_directory_iterator(pack)) {
         const std::string name = entry.path().lexically_relative(pack);
-        if (!entry.is_regular_file() || is_listed(used, name) || !is_stray(name, read_file(entry.path())))
+        if (!entry.is_regular_file() || is_listed(used, name) || !is_stray(name, read_file(entry.path()))) {
             continue;
+        }
         problems.push_back(name +
                            " is source code that the pack does not use, and might give an answer away. Move "
                            "it out of the lab, or name it in the exercise.mk beside it.");

@@ -80,11 +80,13 @@ void save(const SpeedReport& report, const std::string& folder) {
 int refuse(const Unexplained& error, const Exercise& exercise, const std::string& folder) {
     const bool is_wrong = error.reason == Unexplained::WrongWork;
     std::printf("%s\n", wrap(error.what(), WIDTH).c_str());
-    if (is_wrong)
+    if (is_wrong) {
         std::printf("Mend that first. `make grade EXERCISE=%s` looks for the cause.\n",
                     exercise.facts.name.c_str());
-    if (fs::exists(folder + "/explain.html"))
+    }
+    if (fs::exists(folder + "/explain.html")) {
         fs::rename(folder + "/explain.html", folder + "/previous-explain.html");
+    }
     const nlohmann::ordered_json json = {{"format", 1},
                                          {"exercise", exercise.facts.name},
                                          {"problem", is_wrong ? "wrong-work" : "own-limit"},
@@ -118,10 +120,11 @@ int explain() {
         auto measured = std::async(std::launch::async, [&] {
             return measures && in_sight ? measure(target, *in_sight) : std::nullopt;
         });
-        if (measures && !known)
+        if (measures && !known) {
             explainer.notes.push_back("The " + in_sight->name +
                                       " in this machine is not in grader/explain/cards.ini, so the estimate "
                                       "is for another card than the measurement.");
+        }
         SpeedReport report = make_report(explainer, target.workload);
         report.measured_ms = measured.get();
         save(report, folder);

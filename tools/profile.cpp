@@ -24,14 +24,16 @@ using Row = std::map<std::string, std::string>;  // one launch, by the column's 
 std::vector<Row> read_launches(const std::string& csv) {
     std::vector<Lines> table;
     for (const std::string& line : split_lines(csv)) {
-        if (starts_with(line, "\""))
+        if (starts_with(line, "\"")) {
             table.push_back(split_lines(replace_all(line.substr(1, line.size() - 2), "\",\"", "\n") + "\n"));
+        }
     }
     std::vector<Row> launches;
     for (std::size_t row = 2; row < table.size(); ++row) {  // after the names and the units
         Row& launch = launches.emplace_back();
-        for (std::size_t i = 0; i < std::min(table[0].size(), table[row].size()); ++i)
+        for (std::size_t i = 0; i < std::min(table[0].size(), table[row].size()); ++i) {
             launch[table[0][i]] = table[row][i];
+        }
     }
     return launches;
 }
@@ -59,8 +61,9 @@ Fault record(const Session& session, const Job& job, const Lines& ncu, const std
             "administrators can change that.");
     }
     if (reply.fault && !reply.worker_ended) return reply.fault;
-    if (!std::filesystem::exists(draft))
+    if (!std::filesystem::exists(draft)) {
         throw std::runtime_error("Nsight Compute wrote no report:\n" + indent(excerpt(printed, 6), "  "));
+    }
     std::filesystem::rename(draft, path);
     return reply.fault;
 }
@@ -92,8 +95,9 @@ int profile(const Lines& ncu) {
         run_command(Lines{"env", "LC_ALL=C"} + ncu +
                     Lines{"--import", report, "--csv", "--page=raw", "--print-units=base"});
     std::vector<Row> launches = read_launches(table.output);
-    if (launches.empty())
+    if (launches.empty()) {
         throw std::runtime_error("the report holds no kernel:\n" + indent(excerpt(table.output, 6), "  "));
+    }
 
     std::printf("%s at %s, measured by Nsight Compute on %s\n\n", exercise.facts.name.c_str(),
                 exercise.describe(target.workload).c_str(), setting.gpu().name.c_str());

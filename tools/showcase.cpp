@@ -30,9 +30,10 @@ Case plain_case(const Show& show) {
     const Exercise& exercise = *show.rubric.exercise;
     if (show.source.empty()) return show.rubric.probe;
     const std::optional<Case> input = exercise.facts.parameters.with_sizes(show.rubric.probe, show.source);
-    if (!input)
+    if (!input) {
         throw UsageError(exercise.facts.name + " takes no file, and '" + show.source +
                          "' is not its kind of size");
+    }
     exercise.validate(*input);
     return *input;
 }
@@ -140,8 +141,9 @@ void run(const Lines& arguments) {
     std::string source = arguments.at(2).empty() ? facts.sample : arguments[2], radius = arguments.at(3);
     if (source.empty()) source = std::exchange(radius, "");  // a lone number is then a length
     const std::vector<Parameter>& options = facts.parameters.options;
-    if ((options.empty() || facts.sample.empty()) && !radius.empty())
+    if ((options.empty() || facts.sample.empty()) && !radius.empty()) {
         throw UsageError(facts.name + " takes no radius");
+    }
     Show show{harness, rubric.of(facts.name), source,
               radius.empty() ? facts.sample_option : parse_radius(radius), "build/pictures/" + facts.name};
 

@@ -30,8 +30,9 @@ Lines included_beside(const std::string& path, const Lines& left_out) {
                 const std::string header = place.lexically_normal();
                 std::error_code unreadable;
                 if (place.is_absolute() || starts_with(header, "../") ||
-                    !fs::is_regular_file(folder / header, unreadable))
+                    !fs::is_regular_file(folder / header, unreadable)) {
                     continue;
+                }
                 if (!is_listed(found, header) && !is_listed(left_out, header)) found.push_back(header);
                 break;
             }
@@ -42,7 +43,8 @@ Lines included_beside(const std::string& path, const Lines& left_out) {
 
 Lines own_headers(const std::string& exercise, const std::string& path) {
     Lines labs = included_beside("starter/" + exercise + "/" + exercise + ".hpp") + Lines{exercise + ".hpp"};
-    for (const auto& entry : fs::directory_iterator("starter/common"))
+    for (const auto& entry : fs::directory_iterator("starter/common")) {
         labs.push_back(entry.path().filename());
+    }
     return included_beside(path, labs);
 }

@@ -18,8 +18,9 @@ bool is_archive(const std::string& path) {
     constexpr std::size_t TAR_MAGIC_AT = 257;
     std::string start(TAR_MAGIC_AT + 5, 0);
     open_file(path).read(start.data(), static_cast<std::streamsize>(start.size()));
-    if (starts_with(start, "PK\x03\x04"))
+    if (starts_with(start, "PK\x03\x04")) {
         throw std::invalid_argument(path + " is a zip file. Unpack it, and name the folder.");
+    }
     return starts_with(start, "\x1F\x8B") || start.substr(TAR_MAGIC_AT) == "ustar";
 }
 
@@ -27,12 +28,14 @@ bool is_archive(const std::string& path) {
 void unpack(const std::string& archive, const std::string& folder) {
     const Finished tar =
         run_command({"tar", "--force-local", "--no-same-owner", "-xf", fs::absolute(archive), "-C", folder});
-    if (!tar.ending.succeeded())
+    if (!tar.ending.succeeded()) {
         throw std::invalid_argument(archive + " cannot be unpacked: " + excerpt(trim(tar.output), 2));
+    }
     for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-        if (entry.is_symlink())
+        if (entry.is_symlink()) {
             throw std::invalid_argument(
                 archive + " holds a link, not a file: " + excerpt(entry.path().filename().string(), 1));
+        }
     }
 }
 
@@ -83,8 +86,9 @@ std::pair<Sources, Fault> Submission::read_sources(const Exercise& exercise) con
     Sources sources = {{exercise.file(), text}};
     const fs::path path = find(exercise, exercise.file()).value_or("");
     for (const std::string& header : own_headers(exercise.facts.name, path)) {
-        if (fs::file_size(path.parent_path() / header) > LARGEST_SOURCE_BYTES)
+        if (fs::file_size(path.parent_path() / header) > LARGEST_SOURCE_BYTES) {
             return {{}, {Cause::FileTooLarge, header, "4 MB"}};
+        }
         sources.emplace(header, read_file(path.parent_path() / header));
     }
     return {sources, {}};

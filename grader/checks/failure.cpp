@@ -29,9 +29,10 @@ std::string replay_line(const Session& session, const Case& input) {
 Lines show_wrong_result(const Session& session, const std::string& name, const Trial& failure,
                         const Lines& pictures) {
     Lines parts = {draw_grid(failure)};
-    if (!pictures.empty())
+    if (!pictures.empty()) {
         parts.push_back("Pictures (expected, yours, wrong cells in red), beside results.json: " +
                         join(pictures, " and "));
+    }
     if (const std::string& extension = session.exercise.facts.input_extension; !extension.empty()) {
         const std::string file = session.exercise.facts.name + "-" + name + extension;
         const std::vector<unsigned char>& text = failure.job.inputs[0].bytes;
@@ -45,8 +46,9 @@ Mark mark_of(const Examiner& examiner, const Trial& failure) {
     Mark mark = Mark::failed(failure.fault());
     mark.failing_case = failure.input;
     if (failure.reply.not_written()) return mark;
-    if (failure.reply.worker_ended && !failure.reply.hit_a_limit() && examiner.findings.has_faults())
+    if (failure.reply.worker_ended && !failure.reply.hit_a_limit() && examiner.findings.has_faults()) {
         mark.summary = "stopped by a memory error";
+    }
     mark.summary = examiner.exercise.describe(failure.input) + ": " + mark.summary;
     return mark;
 }
@@ -73,10 +75,12 @@ Verdict explain_failure(const Session& session, Examiner& examiner, const std::s
     if (!failure.reply.hit_a_limit()) {
         std::vector<Case> cases =
             select_cases(examiner, session.rubric.memory_cases, {failure.input.pattern});
-        if (session.exercise.cost(failure.input) < SMALL_CASE_COST)
+        if (session.exercise.cost(failure.input) < SMALL_CASE_COST) {
             cases.insert(cases.begin(), failure.input);
-        if (examiner.on_gpu && failure.reply.summary.calls[Kernel] > 0)
+        }
+        if (examiner.on_gpu && failure.reply.summary.calls[Kernel] > 0) {
             remarks.warnings = check_memory(session, examiner, cases).warnings;
+        }
 
         // Further cases may show the first read of unwritten memory, which must not take the blame unweighed.
         const bool was_weighed = examiner.findings.has(Finding::Unwritten);
@@ -92,13 +96,15 @@ Verdict explain_failure(const Session& session, Examiner& examiner, const std::s
     for (const Hint& fault : examiner.findings.faults()) mark.hints.push_back(fault);
 
     Lines parts;
-    if (mark.hints.empty() && failure.reply.returned())
+    if (mark.hints.empty() && failure.reply.returned()) {
         parts.emplace_back("The errors fit no pattern that the grader knows.");
+    }
     if (failure.reply.returned() && !failure.difference().acceptable) {
         remarks.pictures = session.save_picture(name, failure);
-        if (diagnosis.exhibit)
+        if (diagnosis.exhibit) {
             remarks.pictures =
                 remarks.pictures + session.save_picture(name + "-larger", examiner.run(*diagnosis.exhibit));
+        }
         parts = parts + show_wrong_result(session, name, failure, remarks.pictures);
     }
     if (failure.reply.worker_ended && !examiner.findings.has_faults() &&
@@ -125,12 +131,14 @@ Verdict replay_case(const Session& session, const Case& input) {
     for (CallOptions options; options.thread_order < THREAD_ORDERS; ++options.thread_order) {
         Trial trial = examiner.run(input, options);
         if (options.thread_order == 0) std::fputs(trial.reply.printed.c_str(), stdout);
-        if (!trial.passed())
+        if (!trial.passed()) {
             return explain_failure(session, examiner, "replay", std::move(trial), options, false);
+        }
     }
     Lines warnings;
-    if (session.exercise.cost(input) < SMALL_CASE_COST)
+    if (session.exercise.cost(input) < SMALL_CASE_COST) {
         warnings = check_memory(session, examiner, {input}).warnings;
+    }
     weigh_unwritten_reads(session, examiner, {input});
     return {examiner.findings.has_faults()
                 ? Mark::failed(Fault{Cause::MemoryError}, examiner.findings.faults())

@@ -39,14 +39,16 @@ ToolRun run_tool(const Session& session, const std::string& tool, const std::vec
         break;
     }
     run.printed += worker.finish().output;
-    if (std::string obstacle = read_sanitizer_obstacle(run.printed); !obstacle.empty())
+    if (std::string obstacle = read_sanitizer_obstacle(run.printed); !obstacle.empty()) {
         run.obstacle = std::move(obstacle);
+    }
     return run;
 }
 
 MemoryCheck check_on_gpu(const Session& session, Findings& findings, const std::vector<Case>& cases) {
-    if (session.setting.harness.sanitizer().empty())
+    if (session.setting.harness.sanitizer().empty()) {
         return {"", {"memory and race checks not run: this toolkit has no compute-sanitizer."}};
+    }
     std::vector<Job> jobs;
     jobs.reserve(cases.size());
     for (const Case& input : cases) jobs.push_back(session.exercise.make_job(input));

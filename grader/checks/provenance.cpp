@@ -35,8 +35,9 @@ std::optional<Verdict> check_provenance(const Session& session, Examiner& examin
     for (const Case& input : cases) {
         const Trial audited = examiner.run(examiner.fresh(input), audit);
         // A smaller case would be new to the worker, and so would hide an answer that it kept from earlier.
-        if (!audited.passed())
+        if (!audited.passed()) {
             return explain_failure(session, examiner, name, audited, {}, /*may_shrink=*/false);
+        }
         if (was_uploaded(audited.reply) && holds_each_time(examiner, input, audit, was_uploaded)) {
             return not_from_gpu("The host uploaded the finished result.");
         }

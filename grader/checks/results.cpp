@@ -45,8 +45,9 @@ public:
         patterns_ = read_patterns(*entry, entry->value, *rubric.exercise);
         for (const std::string& pattern : patterns_) {
             const auto has_it = [&](const Case& one) { return one.pattern == pattern; };
-            if (std::none_of(rubric.cases.begin(), rubric.cases.end(), has_it))
+            if (std::none_of(rubric.cases.begin(), rubric.cases.end(), has_it)) {
                 entry->refuse("no case has the pattern " + pattern);
+            }
         }
     }
 
@@ -61,8 +62,10 @@ public:
         if (!is_known_clean) examiner.worker->reset();  // a process reports each faulty line only once
 
         const std::vector<Case> cases = select_cases(examiner, all_cases(session), patterns_);
-        if (std::optional<Verdict> failure = compare_all(session, examiner, criterion, cases, Fresh::Poison))
+        if (std::optional<Verdict> failure =
+                compare_all(session, examiner, criterion, cases, Fresh::Poison)) {
             return *failure;
+        }
 
         Verdict verdict = Mark::passed(format("%zu cases right", cases.size()));
         std::vector<Case> small_cases;
@@ -77,8 +80,9 @@ public:
         if (examiner.findings.unwritten_is_harmless) {  // and at every other size too?
             examiner.worker->reset();
             if (std::optional<Verdict> failure =
-                    compare_all(session, examiner, criterion, cases, Fresh::NotANumber))
+                    compare_all(session, examiner, criterion, cases, Fresh::NotANumber)) {
                 return *failure;
+            }
         }
         verdict.remarks.add({examiner.findings.warnings()});
         if (examiner.findings.has_faults()) {
@@ -93,8 +97,9 @@ public:
             verdict.remarks.pictures = session.save_picture("result", examiner.run(*picture));
         }
         std::optional<Verdict> failure = check_provenance(session, examiner, criterion.name, audited);
-        if (!failure && examiner.on_gpu && covers(session.rubric.timed.pattern))
+        if (!failure && examiner.on_gpu && covers(session.rubric.timed.pattern)) {
             failure = check_timed_size(session);
+        }
         if (!failure) return verdict;
         failure->remarks.add(verdict.remarks);
         return *failure;
@@ -108,8 +113,9 @@ private:
         options.fresh = fresh;
         for (const Case& input : cases) {
             Trial trial = examiner.run(input, options);
-            if (!trial.passed())
+            if (!trial.passed()) {
                 return explain_failure(session, examiner, criterion.name, std::move(trial), options, true);
+            }
             if (trial.reply.kernel_count() == 0 && needs_a_kernel(examiner, trial)) {
                 return not_from_gpu("No kernel ran for " + session.exercise.describe(input) + ".");
             }

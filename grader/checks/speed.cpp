@@ -34,8 +34,9 @@ public:
     SpeedLevel(const IniSection& section, const ExerciseRubric& rubric)
         : level_{read_workload(section, rubric), section.required("threshold").number(0.001)},
           kernel_(section.text("kernel")) {
-        if (const IniEntry* serial = section.optional("serial_threshold"))
+        if (const IniEntry* serial = section.optional("serial_threshold")) {
             serial_threshold_ = serial->number();
+        }
     }
 
     Needs needs() const override { return Needs::Gpu; }
@@ -45,8 +46,9 @@ public:
         const Rubric& rubric = session.setting.rubric;
         Contest& contest = session.contest(level_.workload);
         contest.run_until(rubric.pairs);
-        if (!contest.fault && is_too_close_to_call(gather(session, contest), level_.threshold))
+        if (!contest.fault && is_too_close_to_call(gather(session, contest), level_.threshold)) {
             contest.run_until(rubric.most_pairs);
+        }
         if (contest.fault) return failed_contest(session, contest);
         if (contest.trace_was_incomplete) {
             return {Mark::failed("no speed points: some of the launches could not be traced"),
@@ -61,8 +63,9 @@ public:
             verdict.remarks.flags.push_back(
                 criterion.id + ": the workload fits in this card's L2 cache. Enlarge it in the rubric.");
         }
-        if (verdict.mark.status == Status::Passed)
+        if (verdict.mark.status == Status::Passed) {
             verdict.mark = with_conditions(verdict.mark, session, contest, evidence);
+        }
         return verdict;
     }
 

@@ -9,8 +9,9 @@ class SquareBlocks : public Check {
 public:
     SquareBlocks(const IniSection& section, const ExerciseRubric& rubric) {
         const Parameters& parameters = rubric.exercise->facts.parameters;
-        if (!parameters.has("width") || !parameters.has("height"))
+        if (!parameters.has("width") || !parameters.has("height")) {
             section.refuse("square-blocks needs an exercise with a width and a height");
+        }
     }
 
     Verdict run(Session& session, const Criterion& criterion, const Verdicts& /*earlier*/) const override {

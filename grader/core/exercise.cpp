@@ -65,8 +65,9 @@ Case Exercise::shrunk_to(Case input, double budget) const {
 std::string Exercise::describe(const Case& input) const {
     Lines parts;
     for (const auto* list : {&facts.parameters.sizes, &facts.parameters.options}) {
-        for (const Parameter& parameter : *list)
+        for (const Parameter& parameter : *list) {
             parts.push_back(parameter.name + " " + std::to_string(input[parameter.name]));
+        }
     }
     return join(parts, ", ") + " (" + input.pattern + ")";
 }
@@ -75,8 +76,9 @@ bool Exercise::needs_a_kernel(const Job& job, const Arrays& expected, double tol
     const auto takes_work = [&](const Array& result) {
         const auto is_the_result = [&](const Array& input) {
             if (input.shape.samples() != result.shape.samples()) return false;
-            if (input.shape.type == result.shape.type)
+            if (input.shape.type == result.shape.type) {
                 return compare_samples(result, input, tolerance).acceptable;
+            }
             return input.shape.samples() == 1 && input[0] == result[0];
         };
         return std::any_of(result.bytes.begin(), result.bytes.end(),

@@ -13,8 +13,9 @@ void ImageExercise::validate(const Case& input) const {
 
 std::string ImageExercise::describe(const Case& input) const {
     std::string text = format("%dx%d", input["width"], input["height"]);
-    for (const Parameter& option : facts.parameters.options)
+    for (const Parameter& option : facts.parameters.options) {
         text += format(", %s %d", option.name.c_str(), input[option.name]);
+    }
     return text + " (" + input.pattern + ")";
 }
 

@@ -62,9 +62,10 @@ public:
                 format("That costs about %s ms, or %.0f%% of the time.", three_digits(saving).c_str(),
                        std::min(100 * saving / counted_.estimate.ms, 99.0));
             const std::optional<IniSection> lesson = lesson_on(best->cause, exercise_);
-            if (lesson)
+            if (lesson) {
                 advice.push_back({best->cause, best->place, saving,
                                   word(counted_, best->place, best->counted, cost, *lesson)});
+            }
             version_ = std::move(best->mended);
             ms_ = best_ms;
             suspects.erase(best_suspect);
@@ -116,7 +117,8 @@ std::vector<Advice> advise(const Counted& counted, const std::string& exercise, 
     std::stable_sort(advice.begin(), advice.end(),
                      [](const Advice& a, const Advice& b) { return a.saving_ms > b.saving_ms; });
     while (advice.size() > MOST_FINDINGS ||
-           (advice.size() > 1 && advice.back().saving_ms < TOO_SMALL_TO_NAME * counted.estimate.ms))
+           (advice.size() > 1 && advice.back().saving_ms < TOO_SMALL_TO_NAME * counted.estimate.ms)) {
         advice.pop_back();
+    }
     return advice;
 }

@@ -36,8 +36,9 @@ std::string estimate_baselines(const Harness& harness, const ExerciseRubric& rub
         WalkedBuild build = build_baseline(harness, rubric, cards.back());
         for (const Case& workload : workloads) {
             const Walk walk = build.walk(workload);
-            for (const CardModel& card : cards)
+            for (const CardModel& card : cards) {
                 times[rubric.exercise->id(workload)][card.name] = estimate(walk, card, walk.sites).ms;
+            }
         }
     }
     return times.dump(1) + "\n";
@@ -48,8 +49,9 @@ std::optional<double> baseline_ms(const Harness& harness, const ExerciseRubric& 
     const Exercise& exercise = *rubric.exercise;
     const std::string path = harness.folder() + "/baselines/" + exercise.facts.name + ".json";
     nlohmann::json times = fs::exists(path) ? nlohmann::json::parse(read_file(path)) : nlohmann::json();
-    if (const nlohmann::json& ms = times[exercise.id(workload)][card.name]; ms.is_number())
+    if (const nlohmann::json& ms = times[exercise.id(workload)][card.name]; ms.is_number()) {
         return ms.get<double>();
+    }
     if (!fs::exists(source_of(exercise))) return std::nullopt;
     const Walk walk = build_baseline(harness, rubric, card).walk(workload);
     return estimate(walk, card, walk.sites).ms;

@@ -40,9 +40,10 @@ std::string draw_lanes(const Example& example, Target target) {
         drawing +=
             box(left + 1, LANES_TOP, CELL - 2, LANE_HEIGHT, is_active(example, lane) ? "lane" : "empty") +
             label(left + CELL / 2, LANES_TOP + 14, std::to_string(lane));
-        if (is_active(example, lane))
+        if (is_active(example, lane)) {
             drawing += stroke(left + CELL / 2, LANES_TOP + LANE_HEIGHT, target(example.offsets[lane]),
                               TARGETS_TOP, "ray");
+        }
     }
     return drawing;
 }
@@ -68,12 +69,15 @@ std::string draw_sectors(const Example& example) {
     };
 
     std::string drawing;
-    for (const auto& [sector, left] : lefts)
+    for (const auto& [sector, left] : lefts) {
         drawing += box(MARGIN + left * size, TARGETS_TOP, size, HEIGHT, "waste");
-    for (const std::uint64_t offset : offsets)
+    }
+    for (const std::uint64_t offset : offsets) {
         drawing += box(x_of(offset), TARGETS_TOP, std::max(example.bytes * byte, 1.5), HEIGHT, "used");
-    for (const auto& [sector, left] : lefts)
+    }
+    for (const auto& [sector, left] : lefts) {
         drawing += box(MARGIN + left * size, TARGETS_TOP, size, HEIGHT, "frame");
+    }
     drawing += label(MARGIN, TARGETS_TOP + HEIGHT + 20,
                      format("%zu sector%s of 32 bytes. Blue: the %zu bytes that are wanted. Red: bytes that "
                             "are moved for nothing. A gap stands for memory that is not touched.",
@@ -129,8 +133,9 @@ std::string draw_access(const Site& site) {
 
 RooflinePoint roofline_point(const Explanation& explanation) {
     double operations = 1, bytes = 1;
-    for (const Site& site : explanation.walk.sites)
+    for (const Site& site : explanation.walk.sites) {
         operations += site.is_overhead ? 0 : site.tally.lanes * site.cost.operations;
+    }
     for (const KernelCounts& kernel : explanation.walk.kernels) bytes += kernel.dram_bytes;
     return {operations / bytes, operations / explanation.estimate.ms * 1e-6};
 }

@@ -137,14 +137,16 @@ void share_out(const std::vector<Site>& sites, int kernel, const CardModel& card
     const KernelEstimate& own = result.kernels[kernel];
     UnitLoads weights{};
     double sum = 0;
-    for (int unit = 0; unit < UNITS; ++unit)
+    for (int unit = 0; unit < UNITS; ++unit) {
         sum += weights[unit] = totals.loads[unit] > 0 ? std::pow(own.unit_ms[unit], OVERLAP) : 0;
+    }
     for (std::size_t i = 0; i < sites.size(); ++i) {
         if (sites[i].kernel != kernel) continue;
         const UnitLoads loads = loads_of(sites[i], card);
-        for (int unit = 0; unit < UNITS; ++unit)
+        for (int unit = 0; unit < UNITS; ++unit) {
             result.site_ms[i] +=
                 own.ms * share_of(weights[unit], sum) * share_of(loads[unit], totals.loads[unit]);
+        }
     }
 }
 

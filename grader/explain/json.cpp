@@ -23,8 +23,9 @@ Json line_json(const SourceText& source, const LineCounts& line) {
     add_place(json, source, line.place);
     json["share"] = line.share;
     for (int kind = 0; kind < KINDS; ++kind) {
-        if (line.instructions[kind] > 0)
+        if (line.instructions[kind] > 0) {
             json["instructions_per_output"][name_of(static_cast<Kind>(kind))] = line.instructions[kind];
+        }
     }
     json["active_lanes"] = line.lanes;
     json["loads_per_output"] = line.loads;
@@ -77,8 +78,9 @@ std::string report_json(const SpeedReport& report) {
                  {"level", report.likely_level().empty() ? Json() : Json(report.likely_level())},
                  {"measured_ms", or_null(report.measured_ms)},
                  {"notes", explainer.notes}};
-    for (const auto& [name, count] : walk.counters())
+    for (const auto& [name, count] : walk.counters()) {
         json["counts"][name] = static_cast<std::uint64_t>(std::clamp(count, 0.0, 1e18));
+    }
     const RooflinePoint point = roofline_point(report.explanation);
     json["roofline"] = {{"operations_per_byte", point.operations_a_byte},
                         {"gigaoperations_per_s", point.gigaoperations}};
@@ -90,10 +92,12 @@ std::string report_json(const SpeedReport& report) {
         finding["text"] = advice.text;
         json["findings"].push_back(finding);
     }
-    for (std::size_t i = 0; i < walk.kernels.size(); ++i)
+    for (std::size_t i = 0; i < walk.kernels.size(); ++i) {
         json["kernels"].push_back(kernel_json(walk.kernels[i], estimate.kernels[i]));
+    }
     json["lines"] = Json::array();
-    for (const LineCounts& line : count_lines(walk, estimate))
+    for (const LineCounts& line : count_lines(walk, estimate)) {
         json["lines"].push_back(line_json(explainer.source, line));
+    }
     return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -27,8 +27,9 @@ Place SourceText::launch_of(const KernelCounts& kernel) const {
             const std::string text = text_at({file, line});
             const std::string code = text.substr(0, text.find("//"));
             if (!contains(code, "<<<")) continue;
-            if (is_listed(split(code.substr(0, code.find("<<<")), " <:({;)"), name_of(kernel)))
+            if (is_listed(split(code.substr(0, code.find("<<<")), " <:({;)"), name_of(kernel))) {
                 return {file, line};
+            }
             if (any.line == 0) any = {file, line};
         }
     }
@@ -99,8 +100,9 @@ std::vector<LineCounts> count_lines(const Walk& walk, const Estimate& estimate) 
         line.instructions[static_cast<int>(site.kind)] +=
             site.tally.runs * site.cost.issue * WARP_LANES / walk.outputs;
         line.lanes += site.tally.lanes * site.cost.issue * WARP_LANES / walk.outputs;
-        if (site.kind == Kind::GlobalLoad || site.kind == Kind::SharedLoad)
+        if (site.kind == Kind::GlobalLoad || site.kind == Kind::SharedLoad) {
             line.loads += site.tally.lanes / walk.outputs;
+        }
         if (is_global(site.kind)) line.global.add(site.tally, 1);
         if (is_shared(site.kind)) line.shared.add(site.tally, 1);
     }

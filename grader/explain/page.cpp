@@ -24,8 +24,10 @@ svg { width: 100%; max-width: 56rem; font-size: 11.5px } text { fill: #1c2430 }
 )";
 
 std::string escape(std::string text) {
-    for (const auto& [mark, name] : {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}})
+    for (const auto& [mark, name] :
+         {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}) {
         text = replace_all(text, mark, name);
+    }
     return text;
 }
 
@@ -84,8 +86,9 @@ std::string source_with_heat(const SpeedReport& report) {
                            "aside");
     for (int file = 0; file < static_cast<int>(source.names().size()); ++file) {
         std::string rows = tag("th", "Line") + tag("th", "Time") + tag("th", escape(source.names()[file]));
-        for (const char* title : {"Instructions", "Lanes", "Loads", "Sectors", "Bank turns"})
+        for (const char* title : {"Instructions", "Lanes", "Loads", "Sectors", "Bank turns"}) {
             rows += tag("th", title);
+        }
         rows = tag("tr", rows);
         for (int line = 1; line <= static_cast<int>(source.lines_of(file).size()); ++line) {
             const auto counts = std::find_if(counted.begin(), counted.end(), [&](const LineCounts& one) {
@@ -114,8 +117,9 @@ std::string kernels(const SpeedReport& report) {
     std::string html;
     for (std::size_t kernel = 0; kernel < report.explanation.walk.kernels.size(); ++kernel) {
         std::string rows;
-        for (const auto& [name, value] : report.facts_of(kernel))
+        for (const auto& [name, value] : report.facts_of(kernel)) {
             rows += tag("tr", tag("th", name) + tag("td", escape(value)));
+        }
         html += tag("h2", "Kernel " + escape(name_of(report.explanation.walk.kernels[kernel]))) +
                 tag("table", rows);
     }
@@ -129,17 +133,19 @@ double number_at(const Json& json, const std::string& pointer) {
 
 std::string causes_in(const Json& json) {
     Lines causes;
-    for (const Json& finding : json.at("findings"))
+    for (const Json& finding : json.at("findings")) {
         causes.push_back(escape(replace_all(finding.at("cause"), "-", " ")));
+    }
     return causes.empty() ? "none" : join(causes, ", ");
 }
 
 std::string change(const Json& before, const Json& now) {
     const std::string heading = tag("h2", "Since the previous run");
-    if (before.is_null())
+    if (before.is_null()) {
         return heading + tag("p",
                              "There is no earlier run for this workload and card. Change your kernel, and "
                              "run <code>make explain</code> again.");
+    }
     std::string rows =
         tag("tr", tag("th", "") + tag("th", "Before") + tag("th", "Now") + tag("th", "Change"));
     const auto add = [&](const char* title, const std::string& pointer, double unit) {
@@ -171,8 +177,9 @@ std::string report_page(const SpeedReport& report, const std::string& previous) 
     const Json now = Json::parse(report_json(report));
     Json before = Json::parse(previous, nullptr, false);
     if (!before.is_object() || before["card"] != now["card"] || before["workload"] != now["workload"] ||
-        !before["findings"].is_array())
+        !before["findings"].is_array()) {
         before = nullptr;
+    }
     std::optional<RooflinePoint> earlier;
     if (number_at(before, "/roofline/operations_per_byte") > 0) {
         earlier = RooflinePoint{number_at(before, "/roofline/operations_per_byte"),

@@ -75,8 +75,9 @@ std::string SpeedReport::likely_level() const {
 Lines SpeedReport::summary() const {
     const CardModel& card = explainer.card;
     std::string time = "Estimated kernel time: " + three_digits(explanation.estimate.ms) + " ms";
-    if (explanation.speedup)
+    if (explanation.speedup) {
         time += ", which is " + three_digits(*explanation.speedup) + "x the baseline's speed";
+    }
     Lines lines = {time + "." +
                    (measured_ms ? " Measured on this GPU: " + three_digits(*measured_ms) + " ms." : "")};
     if (!outlooks.empty()) lines.push_back(describe_levels(*this));
@@ -130,8 +131,9 @@ std::string report_text(const SpeedReport& report) {
     }
     for (std::size_t kernel = 0; kernel < std::min(walk.kernels.size(), MOST_KERNELS); ++kernel) {
         Lines lines = {"Kernel " + name_of(walk.kernels[kernel])};
-        for (const auto& [name, value] : report.facts_of(kernel))
+        for (const auto& [name, value] : report.facts_of(kernel)) {
             lines.push_back(format("  %-10s %s", name.c_str(), value.c_str()));
+        }
         parts.push_back(join(lines, "\n"));
     }
     parts.push_back("The whole call\n" + describe_counters(walk.counters(), walk.outputs));

@@ -11,8 +11,9 @@ CardModel site_card(const Harness& walked) {
     const std::vector<CardModel> cards = read_cards();
     CardModel nearest = cards.at(0);
     for (const CardModel& card : cards) {
-        if (card.resources.capability <= parse_number(settings.text("card_capability")).value_or(0))
+        if (card.resources.capability <= parse_number(settings.text("card_capability")).value_or(0)) {
             nearest = card;
+        }
     }
     return nearest;
 }
@@ -22,8 +23,9 @@ void calibrate_for(Rubric& rubric, const CardModel& card, const std::string& ful
     std::error_code none;
     for (const auto& file : std::filesystem::directory_iterator("grader/calibration", none)) {
         const std::optional<CardModel> calibrated = find_card(file.path().stem());
-        if (file.path().extension() == ".ini" && calibrated && calibrated->name == card.name)
+        if (file.path().extension() == ".ini" && calibrated && calibrated->name == card.name) {
             paths.insert(file.path());
+        }
     }
     if (!full_name.empty()) paths = {calibration_path(full_name)};
     if (!paths.empty()) apply_calibration(rubric, *paths.begin());

@@ -24,8 +24,9 @@ struct Selection {
             place = sites[i].place;
         }
         for (const std::size_t i : indices) {
-            if (sites[i].place.file == place.file && sites[i].place.line == place.line)
+            if (sites[i].place.file == place.file && sites[i].place.line == place.line) {
                 there.add(sites[i].tally, 1);
+            }
         }
     }
 
@@ -177,8 +178,9 @@ Found low_occupancy(const Counted& counted, const Version& version) {
     const KernelEstimate& estimate = counted.estimate.longest();
     const KernelCounts& kernel = counted.walk.kernels[longest_kernel(counted)];
     if (estimate.occupancy >= ENOUGH || estimate.bound != Unit::Waiting || estimate.waves < 1 ||
-        version.relief.is_fully_resident)
+        version.relief.is_fully_resident) {
         return std::nullopt;
+    }
     Version mended = version;
     mended.relief.is_fully_resident = true;
     const std::string reason = estimate.residency.limit == Residency::SharedMemory
@@ -261,8 +263,9 @@ Found slow_arithmetic(const Counted& counted, const Version& version) {
         mended.changed(version, [&](Site& site) {
             constexpr double LEFT_OF_A_CALL = 0.05;
             const bool only_converts = site.kind == Kind::Double && site.cost.twice == 0;
-            if (!call_at(site.place).empty() || only_converts || !is_slow(site))
+            if (!call_at(site.place).empty() || only_converts || !is_slow(site)) {
                 thin_out(site, LEFT_OF_A_CALL);
+            }
             make_plain_arithmetic(site);
         })};
 }
@@ -326,8 +329,9 @@ Found indexed_constants(const Counted& counted, const Version& version) {
         },
         issued);
     const KernelEstimate& estimate = counted.estimate.longest();
-    if (chosen.total * WARP_LANES < MANY * counted.walk.outputs || estimate.bound != Unit::Constant)
+    if (chosen.total * WARP_LANES < MANY * counted.walk.outputs || estimate.bound != Unit::Constant) {
         return std::nullopt;
+    }
     return Suspicion{
         "indexed-constants", chosen.place,
         "There are " + for_each_output(counted, chosen.total) +
@@ -348,8 +352,9 @@ Found tests_in_loop(const Counted& counted, const Version& version) {
         [](const Site& site) { return site.tally.runs; });
     constexpr double SEVERAL = 3;
     if (chosen.total < MANY * all_issued(version.sites) ||
-        conditions.total * WARP_LANES < SEVERAL * counted.walk.outputs)
+        conditions.total * WARP_LANES < SEVERAL * counted.walk.outputs) {
         return std::nullopt;
+    }
     return Suspicion{"repeated-tests", chosen.place,
                      "Tests of indices, and the branches on them, take " +
                          for_each_output(counted, chosen.total) +
@@ -371,8 +376,9 @@ Found repeated_loads(const Counted& counted, const Version& version) {
     // With the loads go their addresses, their conversions, and most of the loop round them.
     Version mended = version;
     for (Site& site : mended.sites) {
-        if (is_load(site) || site.kind == Kind::Convert || (site.is_overhead && site.in_a_loop))
+        if (is_load(site) || site.kind == Kind::Convert || (site.is_overhead && site.in_a_loop)) {
             thin_out(site, 1 / SHARED_BY);
+        }
     }
     return Suspicion{"repeated-loads", chosen.place,
                      "There are " + three_digits(loads) + " loads for each output, " +

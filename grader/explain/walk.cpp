@@ -43,7 +43,7 @@ std::string describe(const Finding& finding) {
 template <typename T>
 std::vector<T> take(std::string_view& bytes, std::size_t count) {
     std::vector<T> items(std::min(count, bytes.size() / sizeof(T)));
-    std::copy_n(bytes.data(), items.size() * sizeof(T), reinterpret_cast<char*>(items.data()));
+    std::copy_n(bytes.begin(), items.size() * sizeof(T), reinterpret_cast<char*>(items.data()));
     bytes.remove_prefix(items.size() * sizeof(T));
     return items;
 }
@@ -87,13 +87,15 @@ WalkedBuild::WalkedBuild(const Harness& harness, const ExerciseRubric& rubric, c
     if (const std::size_t at = fault.detail.find("undefined reference to `");
         at != std::string::npos && !resources.empty()) {
         const std::string name = split(fault.detail.substr(at), "`'").at(1);
-        if (starts_with(name, "cu") != starts_with(name, "cuda_") || starts_with(name, "__cuda"))
+        if (starts_with(name, "cu") != starts_with(name, "cuda_") || starts_with(name, "__cuda")) {
             throw own_limit("a call of " + name);
+        }
     }
-    if (fault)
+    if (fault) {
         throw Unexplained(Unexplained::WrongWork,
                           trim(fault.sentence() + "\n" +
                                indent(fault.cause == Cause::CompileError ? fault.detail : "", "  ")));
+    }
 
     // What grader/walker/device.cpp reads.
     Lines paths;
@@ -103,7 +105,7 @@ WalkedBuild::WalkedBuild(const Harness& harness, const ExerciseRubric& rubric, c
     write_file(scratch_ / "ptxas", resources);
     write_file(scratch_ / "resources",
                {reinterpret_cast<const char*>(&card.resources), sizeof card.resources});
-    worker_.emplace(
+    worker_ = std::make_unique<Worker>(
         exercise.function(),
         harness.confine({"env", "WALKER_FOLDER=" + scratch_.path(), scratch_ / "worker"}, exercise, scratch_),
         CALL_LIMITS);
@@ -123,8 +125,9 @@ Trial WalkedBuild::run(const Case& input, double budget) {
         throw;
     }
     const Finding* finding = finding_in(trial.reply);
-    if (finding != nullptr && finding->kind == Finding::Endless && budget == SMALL_BUDGET)
+    if (finding != nullptr && finding->kind == Finding::Endless && budget == SMALL_BUDGET) {
         return trial;  // it may only be slow
+    }
     if (finding != nullptr || trial.reply.fault) {
         const std::string what =
             finding != nullptr ? describe(*finding)
@@ -143,16 +146,18 @@ std::string WalkedBuild::find_wrong_result(const Case& workload) {
     std::vector<Case> cases;
     for (const Case& small : rubric_.memory_cases) {
         Case& input = cases.emplace_back(Case{workload.pattern, workload.parameters, 1});
-        for (const Parameter& size : exercise.facts.parameters.sizes)
+        for (const Parameter& size : exercise.facts.parameters.sizes) {
             input.parameters[size.name] = small[size.name];
+        }
     }
     const auto [smallest, largest] = std::minmax_element(
         cases.begin(), cases.end(),
         [&](const Case& a, const Case& b) { return exercise.cost(a) < exercise.cost(b); });
     for (const auto& [input, budget] : {std::pair{*smallest, SMALLEST_BUDGET}, {*largest, SMALL_BUDGET}}) {
         const Trial trial = run(input, budget);
-        if (finding_in(trial.reply) == nullptr && !trial.passed())
+        if (finding_in(trial.reply) == nullptr && !trial.passed()) {
             return "At " + exercise.describe(input) + ", " + trial.fault().sentence() + ".";
+        }
     }
     return "";
 }
@@ -174,13 +179,15 @@ Walk WalkedBuild::walk(const Case& workload) {
         kernel.name[sizeof kernel.name - 1] = 0;
         const double threads = 1.0 * kernel.block[0] * kernel.block[1] * kernel.block[2];
         if (threads < 1 || threads > 1024 || kernel.launches < 1 || !is_below(kernel.registers, 256) ||
-            !is_below(kernel.shared_bytes, 1 << 20))
+            !is_below(kernel.shared_bytes, 1 << 20)) {
             throw own_limit("this file");
+        }
     }
     for (const Site& site : walk.sites) {
         if (!is_below(site.kernel, walk.kernels.size()) || !is_below(site.place.file, source_count_) ||
-            !is_below(static_cast<int>(site.kind), KINDS))
+            !is_below(static_cast<int>(site.kind), KINDS)) {
             throw own_limit("this file");
+        }
     }
     std::copy_if(trial.reply.activities.begin(), trial.reply.activities.end(),
                  std::back_inserter(walk.transfers), [](const Activity& one) { return one.step != Kernel; });

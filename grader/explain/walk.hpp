@@ -47,5 +47,5 @@ private:
     ScratchFolder scratch_;
     int capability_ = 0;
     std::size_t source_count_;
-    std::optional<Worker> worker_;
+    std::unique_ptr<Worker> worker_;
 };

@@ -19,7 +19,8 @@ Remarks rule_out_the_machine(const Setting& setting, const ExerciseRubric& rubri
     const bool ran_and_failed = doubtful != nullptr && doubtful->fault.cause != Cause::CompileError;
     if (ran_and_failed) probe_card(setting.harness);
     if (!(was_timed || ran_and_failed) || !others_hold(*setting.card)) return {};
-    if (was_timed && others_keep_busy(*setting.card))
+    if (was_timed && others_keep_busy(*setting.card)) {
         throw MachineFault({Cause::GpuBusy, "", setting.harness.srun() + " make grade"});
+    }
     return {{}, {"the card was in use by other processes, which may have changed the times."}};
 }

@@ -22,8 +22,9 @@ Verdict check(Session& session, const Criterion& criterion, const Verdicts& earl
     if (criterion.needs_a_gpu() && !session.setting.card) return Mark{Status::NotRun, "speed needs a GPU"};
     Verdict verdict =
         replay ? replay_case(session, *replay) : criterion.check->run(session, criterion, earlier);
-    for (std::string* text : {&verdict.mark.summary, &verdict.mark.details})
+    for (std::string* text : {&verdict.mark.summary, &verdict.mark.details}) {
         *text = session.without_folder(*text);
+    }
     return verdict;
 }
 

@@ -32,8 +32,9 @@ bool fails_alike_again(const Setting& setting, const Session& first, const Crite
     for (int time = 0; time < 2; ++time) {
         Session session(setting, first.rubric, first.submission);
         const Mark mark = mark_again(session, criterion);
-        if (is_sound(mark) || (is_large && earlier && mark.fault.detail != earlier->fault.detail))
+        if (is_sound(mark) || (is_large && earlier && mark.fault.detail != earlier->fault.detail)) {
             return false;
+        }
         earlier = mark;
     }
     return true;
@@ -50,12 +51,14 @@ std::string ask_the_emulator(const Setting& setting, const Session& first, const
     try {
         Session session(emulated, first.rubric, first.submission);
         if (session.build_fault()) return NO_OPINION;
-        if (!is_sound(mark_again(session, criterion.needs_a_gpu() ? first.rubric.criteria[0] : criterion)))
+        if (!is_sound(mark_again(session, criterion.needs_a_gpu() ? first.rubric.criteria[0] : criterion))) {
             return "";
+        }
         if (failure.failing_case) {
             Examiner examiner = session.examiner("second opinion");
-            if (!examiner.passes(first.exercise.shrunk_to(*failure.failing_case, MOST_EMULATED_COST)))
+            if (!examiner.passes(first.exercise.shrunk_to(*failure.failing_case, MOST_EMULATED_COST))) {
                 return "";
+            }
         }
     } catch (const MachineFault&) {
         return NO_OPINION;
@@ -69,8 +72,9 @@ void leave_speed_open(const Criteria& criteria, Verdicts& verdicts) {
         const auto found = verdicts.find(criterion->name);
         if (found == verdicts.end() || !criterion->needs_a_gpu() || found->second.refutes_correct) continue;
         Mark& mark = found->second.mark;
-        if (mark.status == Status::Failed)
+        if (mark.status == Status::Failed) {
             mark = {Status::NotRun, "cannot be measured while the compiler is suspect"};
+        }
     }
 }
 

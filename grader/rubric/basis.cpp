@@ -33,8 +33,9 @@ Lines describe_basis(const std::string& rubric_path, const std::vector<const Exe
         std::stable_sort(section.entries.begin(), section.entries.end(),
                          [](const IniEntry& a, const IniEntry& b) { return a.key < b.key; });
         for (const IniEntry& entry : section.entries) {
-            if (!is_listed(WORDS_ONLY, entry.key))
+            if (!is_listed(WORDS_ONLY, entry.key)) {
                 lines.push_back("rubric " + section.name + " " + plain(entry));
+            }
         }
     }
 
@@ -44,8 +45,9 @@ Lines describe_basis(const std::string& rubric_path, const std::vector<const Exe
         if (file.path().extension() != ".ini") continue;
         const IniSection calibration = read_ini(file.path())[0];
         for (const IniEntry& entry : calibration.entries) {
-            if (is_chosen(entry.key))
+            if (is_chosen(entry.key)) {
                 calibrated.push_back("calibration " + file.path().stem().string() + " " + plain(entry));
+            }
         }
     }
     std::sort(calibrated.begin(), calibrated.end());

@@ -47,8 +47,9 @@ std::vector<Case> read_cases(const IniEntry& entry, const ExerciseRubric& rubric
         entry.refuse("give the " + parameters.options[lists.size() - 1].name + " too, as in " +
                      example_size(parameters) + " @ 5");
     }
-    if (lists.size() > parameters.options.size() + 1)
+    if (lists.size() > parameters.options.size() + 1) {
         entry.refuse(exercise.facts.name + " takes no radius or other value after this @");
+    }
 
     std::vector<Case> cases;
     for (const std::string& word : split(lists[0], " \t,")) {

@@ -41,8 +41,9 @@ Card probe_card(const Harness& harness) {
     for (const std::string& line : split_lines(probe.output)) {
         facts[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
     }
-    if (facts.count("l2_bytes") == 0)
+    if (facts.count("l2_bytes") == 0) {
         throw MachineFault({Cause::BrokenTools, "", "the GPU probe printed nothing"});
+    }
     return {facts["name"], facts["bus_id"], std::stod(facts["copy_gb_per_s"]), std::stod(facts["l2_bytes"])};
 }
 

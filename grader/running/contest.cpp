@@ -33,8 +33,9 @@ void Contest::run_until(std::size_t pair_count) {
             compare_outputs(examiner_.rubric, last_job, baseline.outputs, student.outputs).difference;
         fault = student.fault;
         if (!fault && student.summary.input_changed != 0) fault = {Cause::InputChanged};
-        if (!fault && !difference.acceptable)
+        if (!fault && !difference.acceptable) {
             fault = {Cause::WrongResult, "", std::to_string(difference.count)};
+        }
         if (fault) return;
 
         trace_was_incomplete |=

@@ -30,8 +30,9 @@ Reply Examiner::call(const Job& job, const CallOptions& options) {
     Reply reply = worker->call(job, options);
     if (!on_gpu && !options.suppress_launches) {
         const auto is_unwritten = [](const Finding& finding) { return finding.kind == Finding::Unwritten; };
-        if (std::any_of(reply.findings.begin(), reply.findings.end(), is_unwritten))
+        if (std::any_of(reply.findings.begin(), reply.findings.end(), is_unwritten)) {
             jobs_with_unwritten_reads.push_back(job);
+        }
         findings.add(reply.findings);
         findings.add(read_sanitizer_reports(reply.printed));
     }

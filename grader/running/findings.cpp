@@ -63,8 +63,9 @@ Hints Findings::faults() const {
 Lines Findings::warnings() const {
     Lines lines;
     for (const Finding& finding : all_) {
-        if (finding.kind == Finding::UndefinedBehaviour)
+        if (finding.kind == Finding::UndefinedBehaviour) {
             lines.push_back("Undefined behaviour: " + sentence(finding));
+        }
         if (finding.kind != Finding::Unwritten || !unwritten_is_harmless) continue;
         lines.push_back(excerpt(finding.place[0] == 0 ? "a thread" : finding.place, 1) +
                         " reads device memory that nothing has written, such as a row's padding. Whatever "

@@ -104,8 +104,9 @@ std::vector<Finding> read_sanitizer_reports(const std::string& printed) {
     if (!contains(printed, "==") && !contains(printed, "runtime error")) return findings;
     const Lines lines = split_lines(printed);
     for (std::size_t i = 0; i < lines.size() && findings.size() < MOST_REPORTS; ++i) {
-        if (const std::optional<Finding> finding = read_report(lines[i], Report(lines, i)))
+        if (const std::optional<Finding> finding = read_report(lines[i], Report(lines, i))) {
             findings.push_back(*finding);
+        }
     }
     return findings;
 }

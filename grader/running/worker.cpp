@@ -151,10 +151,11 @@ Reply Worker::call(const Job& job, const CallOptions& options, std::optional<dou
 
     if (context_ms_ == 0) context_ms_ = reply.summary.host_ms[Context];
     for (const Finding& finding : reply.findings) {
-        if (finding.kind == Finding::EmulatorLimit)
+        if (finding.kind == Finding::EmulatorLimit) {
             reply.fault = {Cause::EmulatorLimit, subject_,
                            excerpt(finding.text, 1) +
                                (finding.place[0] == 0 ? "" : ", at " + excerpt(finding.place, 1))};
+        }
     }
     if (reply.fault.is_the_machines()) {
         reset();

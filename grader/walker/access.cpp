@@ -12,9 +12,10 @@ Word combine(const Instruction& in, Word old, Word value, Word other) {
         return type.kind == 's' ? static_cast<std::int64_t>(extend(a)) < static_cast<std::int64_t>(extend(b))
                                 : extend(a) < extend(b);
     };
-    if (in.has("add") && type.kind == 'f')
+    if (in.has("add") && type.kind == 'f') {
         return type.bits == 32 ? word_of(real_of<float>(old) + real_of<float>(value))
                                : word_of(real_of<double>(old) + real_of<double>(value));
+    }
     if (type.kind == 'h') throw Stop{Finding::EmulatorLimit, "atomics on 16-bit floats"};
     if (in.has("add")) return old + value;
     if (in.has("exch")) return value;
@@ -45,8 +46,9 @@ char* within(std::vector<char>& memory, Word offset, int bytes, const char* name
 }  // namespace
 
 char* BlockWalk::locate(Warp& warp, int lane, Space space, Word address, int bytes, Allocation& allocation) {
-    if ((address & (bytes - 1)) != 0)
+    if ((address & (bytes - 1)) != 0) {
         throw Stop{Finding::MemoryError, format("an access of %d bytes is not aligned to its size", bytes)};
+    }
     switch (space) {
     case Space::Shared:
         return address >= DYNAMIC_SHARED_START
@@ -104,9 +106,10 @@ int BlockWalk::access(Warp& warp, Frame& frame, const Instruction& instruction, 
     Allocation allocation;
     for_lanes(active, [&](int lane) {
         Word address = registers[instruction.address][lane] + instruction.offset;
-        if (instruction.space == Space::Generic)
+        if (instruction.space == Space::Generic) {
             space = static_cast<Space>(
                 std::min<Word>(address >> SPACE_SHIFT, static_cast<Word>(Space::Parameter)));
+        }
         addresses[lane] = address = space > Space::Global ? address & 0xFFFFFFFF : address;
         char* memory = locate(warp, lane, space, address, bytes, allocation);
         if (instruction.form == Instruction::Atomic) {
@@ -126,8 +129,9 @@ int BlockWalk::access(Warp& warp, Frame& frame, const Instruction& instruction, 
         }
     });
     if (instruction.wide_bytes < 0) return 0;
-    if (instruction.wide_bytes > 0)
+    if (instruction.wide_bytes > 0) {
         for_lanes(active, [&](int lane) { addresses[lane] &= -static_cast<Word>(instruction.wide_bytes); });
+    }
     return count(warp, instruction, space, {addresses, active, std::max(bytes, instruction.wide_bytes)},
                  allocation);
 }

@@ -35,8 +35,9 @@ Mask guarded(const Frame& frame, const Instruction& instruction, Mask lanes) {
 Frame::Frame(const Function& called, Mask lanes, std::size_t local_start)
     : function(called), start(local_start), registers(called.registers.size() + 1), ready(registers.size()) {
     for (const auto& [index, value] : function.constants) registers[index].fill(value);
-    for (const int index : function.frame_addresses)
+    for (const int index : function.frame_addresses) {
         registers[index].fill(function.constants.at(index) + start);
+    }
     if (!function.stretches.empty()) running.push_back({0, lanes});
 }
 
@@ -62,8 +63,9 @@ BlockWalk::BlockWalk(const GridLaunch& launch, Extent index)
 void BlockWalk::start_frame(const Warp& warp, Frame& frame) const {
     const auto fill = [&](const std::string& name, auto value_of) {
         const auto found = frame.function.registers.find(name);
-        for (int lane = 0; lane < WARP_LANES && found != frame.function.registers.end(); ++lane)
+        for (int lane = 0; lane < WARP_LANES && found != frame.function.registers.end(); ++lane) {
             frame.registers[found->second][lane] = value_of(lane);
+        }
     };
     const Extent& block = launch_.block;
     for (unsigned axis = 0, stride = 1; axis < 3; stride *= block[axis++]) {
@@ -112,8 +114,9 @@ void BlockWalk::release_barrier() {
             for (const Group& group : warp.frame.waiting) {
                 const Instruction& barrier =
                     launch_.kernel.code[launch_.kernel.stretches[group.stretch].end - 1];
-                if (barrier.has("red"))
+                if (barrier.has("red")) {
                     for_lanes(group.lanes, [&](int lane) { visit(barrier, warp.frame.registers, lane); });
+                }
             }
         }
     };
@@ -128,8 +131,9 @@ void BlockWalk::release_barrier() {
     });
     const double now = cycles() + BARRIER_CYCLES;
     for (Warp& warp : warps_) {
-        for (const Group& group : std::exchange(warp.frame.waiting, {}))
+        for (const Group& group : std::exchange(warp.frame.waiting, {})) {
             join(warp.frame.running, launch_.kernel.stretches[group.stretch].next, group.lanes);
+        }
         warp.clock = now;
     }
 }
@@ -158,12 +162,15 @@ void BlockWalk::run_stretch(Warp& warp, Frame& frame, Group group) {
         active = guarded(frame, instruction, group.lanes);
         int latency = instruction.latency;
         try {
-            if (active != 0 && instruction.action == Instruction::Compute)
+            if (active != 0 && instruction.action == Instruction::Compute) {
                 instruction.operation(frame.registers.data(), active);
-            if (active != 0 && instruction.action == Instruction::Access)
+            }
+            if (active != 0 && instruction.action == Instruction::Access) {
                 latency = access(warp, frame, instruction, active);
-            if (active != 0 && instruction.action == Instruction::Call)
+            }
+            if (active != 0 && instruction.action == Instruction::Call) {
                 call(warp, frame, instruction, active);
+            }
         } catch (Stop& stop) {
             if (stop.place.line == 0) stop.place = instruction.place;
             throw;
@@ -185,11 +192,13 @@ void BlockWalk::run_stretch(Warp& warp, Frame& frame, Group group) {
     const Mask leaving = last.action == Instruction::Jump || last.action == Instruction::Return ? active : 0;
     warp.clock = std::max(end, warp.clock) + (leaving != 0 ? BRANCH_CYCLES : 0);
     if (last.site.ends_a_loop && leaving != 0 && last.place.line != 0) place_ = last.place;
-    if (leaving != 0 && leaving != group.lanes)
+    if (leaving != 0 && leaving != group.lanes) {
         for_lanes(group.lanes, [&](int lane) { warp.parted_at[lane] = last.index; });
+    }
     if (last.action == Instruction::Wait) {
-        if (call_depth_ > 0)
+        if (call_depth_ > 0) {
             throw Stop{Finding::EmulatorLimit, "a barrier in a function that was not inlined", last.place};
+        }
         frame.waiting.push_back(group);
         return;
     }
@@ -206,8 +215,9 @@ void BlockWalk::call(Warp& warp, Frame& frame, const Instruction& instruction, M
                                                ? "a call through a pointer"
                                                : "a kernel's call of " + instruction.target};
     }
-    if (++call_depth_ > DEEPEST_CALL)
+    if (++call_depth_ > DEEPEST_CALL) {
         throw Stop{Finding::Endless, format("calls go more than %d deep", DEEPEST_CALL)};
+    }
 
     constexpr std::size_t ALIGNMENT = 16;
     Frame callee(found->second, active,

@@ -70,17 +70,20 @@ private:
 
     Lowered access(const Instruction& in, int stretch) const {
         if (in.space == Space::Parameter ||
-            (in.space == Space::Local && function_.is_kernel && function_.stack_bytes == 0))
+            (in.space == Space::Local && function_.is_kernel && function_.stack_bytes == 0)) {
             return FREE;
+        }
         if (in.space != Space::Constant) {
             const bool loops =
                 in.form == Instruction::Atomic && in.space == Space::Shared && in.type().kind == 'f';
             return {Kind::GlobalLoad, {loops ? 7.0f : 1.0f}, 0};  // the walk sees which memory it is
         }
-        const auto instructions = static_cast<float>((in.type().bits * in.operands[0].size() + 63) / 64);
-        if (is_constant(in.address))
+        const std::size_t double_words = (in.type().bits * in.operands[0].size() + 63) / 64;
+        const auto instructions = static_cast<float>(double_words);
+        if (is_constant(in.address)) {
             return {
                 Kind::Constant, {capability_ >= FIRST_WITHOUT_CONSTANT_OPERANDS ? instructions / 4 : 0}, 0};
+        }
         const bool is_uniform = capability_ >= FIRST_WITH_UNIFORM_UNIT && !values_.varies[in.address] &&
                                 !values_.may_be_parted[stretch];
         return {Kind::Constant, {instructions, 0, 0, 0, 0, is_uniform ? 0 : instructions}, 0};
@@ -89,14 +92,16 @@ private:
     Lowered compute(const Instruction& in) const {
         const Type type = in.type();
         if (in.is({"shfl", "vote", "match", "redux"})) return {Kind::Shuffle, {1}, SHUFFLE_LATENCY};
-        if (in.name == "mov")
+        if (in.name == "mov") {
             return reads_a_special_register(in)
                        ? Lowered{Kind::Integer, {1, 0, 0, 0, 0, 0.5f}, SPECIAL_LATENCY}
                        : FREE;
+        }
         if (in.name == "cvta") return FREE;
         if (in.name == "cvt") return conversion(in);
-        if (type.kind == 'p')
+        if (type.kind == 'p') {
             return {Kind::Compare, {in.is({"and", "or"}) && comes_from(in, {"setp"}) ? 0.0f : 0.3f}, 0};
+        }
         if (in.is({"setp", "set", "selp", "testp"})) {
             const float instructions = type.bits == 64 ? 2 : 1;
             return {Kind::Compare, {instructions, instructions}, SHORT};
@@ -117,8 +122,9 @@ private:
         const Type to = in.types[0], from = in.types.back();
         const auto is_real = [](Type type) { return type.kind == 'f' || type.kind == 'h'; };
         if (!is_real(to) && !is_real(from)) return to.bits == 64 && from.kind == 's' ? integer(1) : FREE;
-        if ((is_real(to) && to.bits == 64) || (is_real(from) && from.bits == 64))
+        if ((is_real(to) && to.bits == 64) || (is_real(from) && from.bits == 64)) {
             return {Kind::Double, {1, 0, 0, 0, 1}, SPECIAL_LATENCY};
+        }
         if (!is_real(from)) return {Kind::Convert, {1, 0, 0, 0, 0, 0, 1}, 2 * SHORT};
         if (to.kind == 'h' || from.kind == 'h' || in.has("sat")) return {Kind::Convert, {1, 1}, SHORT};
         return {Kind::Convert, {1, 0, 0, 0, 1}, SPECIAL_LATENCY};
@@ -138,9 +144,10 @@ private:
                     {1 + around, around / 3, around * 2 / 3, 0, 1, 0, 0, 1},
                     SPECIAL_LATENCY + static_cast<int>(SHORT * around)};
         }
-        if (in.is({"min", "max", "copysign"}))
+        if (in.is({"min", "max", "copysign"})) {
             return is_double ? Lowered{Kind::Double, {4, 3, 0, 1, 0, 0, 0, 1}, 2 * DOUBLE_LATENCY}
                              : Lowered{Kind::Float, {1, 1, 0, 0, 0, 0, 0, 1}, SHORT};
+        }
         return is_double ? Lowered{Kind::Double, {1, 0, 0, 1, 0, 0, 0, operations}, DOUBLE_LATENCY}
                          : Lowered{Kind::Float, {1, 0, 1, 0, 0, 0, 0, operations}, SHORT - 1};
     }
@@ -158,12 +165,15 @@ private:
         if (in.is({"popc", "clz", "bfind", "brev"})) return {Kind::Special, {1, 0, 0, 0, 1}, SPECIAL_LATENCY};
         // An address is one multiply-add, a shift by a constant goes into an addition, and so does another
         // addition.
-        if (in.name == "add" && is_long)
+        if (in.name == "add" && is_long) {
             return comes_from(in, {"mul", "shl"})
                        ? integer(0.3f)
                        : integer(in.site.in_a_loop && is_constant(in.reads.back()) ? 1 : 2);
-        if (!is_long && !in.has("wide") && !in.has("hi") && in.is({"shl", "mul"}) && feeds_only(in, {"add"}))
+        }
+        if (!is_long && !in.has("wide") && !in.has("hi") && in.is({"shl", "mul"}) &&
+            feeds_only(in, {"add"})) {
             return FREE;
+        }
         if (!is_long && in.name == "add" && feeds_only(in, {"add"})) return integer(0.5f);
         return integer(is_long ? (in.is({"mul", "mad"}) ? 3 : 2) : 1);
     }

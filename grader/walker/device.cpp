@@ -103,8 +103,9 @@ void Device::launch(const Function& kernel, Extent grid, Extent block, std::size
         std::memcpy(&launch.parameters[kernel.parameters[i].address], arguments[i],
                     kernel.parameters[i].bytes);
     }
-    if (activities.size() < MAX_LIST_ITEMS)
+    if (activities.size() < MAX_LIST_ITEMS) {
         activities.push_back({Kernel, 0, 0, static_cast<std::uint64_t>(all_shared), grid, block});
+    }
     if (!samples_) return walk_all(launch, budget_);
 
     auto same = std::find_if(launches_.begin(), launches_.end(), [&](const Launches& one) {
@@ -163,8 +164,9 @@ std::string Device::profile() const {
             issued += site.tally.runs * site.cost.issue;
             if (site.tally.runs > 0 && (site.cost.issue > 0 || site.tally.idle > 0)) append(bytes, site);
         }
-        if (launches_[kernel].counts.spill_bytes > 0)
+        if (launches_[kernel].counts.spill_bytes > 0) {
             append(bytes, spills_of(static_cast<int>(kernel), launches_[kernel].counts, issued));
+        }
     }
     return bytes;
 }

@@ -43,16 +43,18 @@ Operation in_its_precision(const Instruction& in, Compute compute) {
             return result;
         });
     }
-    if (type.bits == 64)
+    if (type.bits == 64) {
         return lanewise(in, [=](Word a, Word b, Word c, Word) {
             return word_of(compute(real_of<double>(a), real_of<double>(b), real_of<double>(c)));
         });
+    }
     const auto exact = [=](Word a, Word b, Word c) {
         return compute(real_of<float>(a), real_of<float>(b), real_of<float>(c));
     };
-    if (mode == 'n' && !saturates)
+    if (mode == 'n' && !saturates) {
         return lanewise(
             in, [=](Word a, Word b, Word c, Word) { return word_of(static_cast<float>(exact(a, b, c))); });
+    }
     return lanewise(in, [=](Word a, Word b, Word c, Word) {
         return word_of(round_to_float(saturates ? saturate(exact(a, b, c)) : exact(a, b, c), mode));
     });
@@ -125,8 +127,9 @@ Operation float_operation(const Instruction& in) {
             return word_of(std::fma(real_of<double>(a), real_of<double>(b), real_of<double>(c)));
         });
     }
-    if (in.is({"fma", "mad"}))
+    if (in.is({"fma", "mad"})) {
         return in_its_precision(in, [](double a, double b, double c) { return a * b + c; });
+    }
 
     using Binary = double (*)(double, double);
     static const std::map<std::string, Binary> RARER = {
@@ -155,12 +158,14 @@ Operation conversion(const Instruction& in) {
     const char mode = rounding_of(in);
     const bool saturates = in.has("sat"),
                to_whole = in.has("rni") || in.has("rzi") || in.has("rmi") || in.has("rpi");
-    if (!is_real(from) && !is_real(to) && !saturates)
+    if (!is_real(from) && !is_real(to) && !saturates) {
         return lanewise(in, [=](Word a, auto...) { return narrow(extend(a)); });
-    if (to.kind == 'h' && to.bits == 32)
+    }
+    if (to.kind == 'h' && to.bits == 32) {
         return lanewise(in, [](Word a, Word b, auto...) {
             return float_to_half(real_of<float>(a)) << 16 | float_to_half(real_of<float>(b));
         });
+    }
     return lanewise(in, [=](Word a, auto...) {
         double value = is_real(from)      ? real_value(a, from)
                        : from.kind == 's' ? static_cast<double>(static_cast<std::int64_t>(extend(a)))
@@ -175,12 +180,14 @@ Operation conversion(const Instruction& in) {
 }
 
 Operation comparison(const Instruction& in) {
-    if (in.name == "testp" && in.has("finite"))
+    if (in.name == "testp" && in.has("finite")) {
         return lanewise(
             in, [type = in.type()](Word a, auto...) { return Word{std::isfinite(real_value(a, type))}; });
+    }
     if (!in.is({"setp", "set"}) || in.operands.size() != 3 || in.operands[0].size() != 1 ||
-        outcomes_of(in.modifiers.at(0)) == 0)
+        outcomes_of(in.modifiers.at(0)) == 0) {
         return {};
+    }
     const Type type = in.type();
     if (type.kind == 'h' && type.bits == 32) return {};
     const unsigned outcomes = outcomes_of(in.modifiers[0]);

@@ -13,8 +13,9 @@ void cut(Function& function) {
     for (const auto& [label, at] : function.labels) starts.insert(at);
     for (int at = 0; at < size; ++at) {
         const Instruction::Action action = function.code[at].action;
-        if (action == Instruction::Jump || action == Instruction::Return || action == Instruction::Wait)
+        if (action == Instruction::Jump || action == Instruction::Return || action == Instruction::Wait) {
             starts.insert(at + 1);
+        }
     }
     const std::vector<int> first(starts.begin(), starts.end());
     const auto stretch_at = [&](int at) {
@@ -56,8 +57,9 @@ std::set<int> loop_of(int head, const std::vector<int>& tails, const Edges& ente
     for (std::vector<int> waiting = tails; !waiting.empty();) {
         const int stretch = waiting.back();
         waiting.pop_back();
-        if (body.insert(stretch).second)
+        if (body.insert(stretch).second) {
             waiting.insert(waiting.end(), entering[stretch].begin(), entering[stretch].end());
+        }
     }
     return body;
 }
@@ -89,8 +91,9 @@ void find_stretches(Function& function) {
         for (const int inside : body) {
             ++stretches[inside].loop_depth;
             for (const int to : edges[inside]) {
-                if (to == head || body.count(to) == 0)
+                if (to == head || body.count(to) == 0) {
                     function.code[stretches[inside].end - 1].site.ends_a_loop = true;
+                }
                 if (body.count(to) > 0) continue;
                 for (const int tail : tails) ordering[tail].push_back(to);
             }

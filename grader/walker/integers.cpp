@@ -20,8 +20,9 @@ Operation move(const Instruction& instruction) {
     return [=](Lanes* registers, Mask active) {
         for_lanes(active, [&](int lane) {
             Word whole = from.size() == 1 ? registers[from[0]][lane] : 0;
-            for (std::size_t i = 0; i < from.size() && from.size() > 1; ++i)
+            for (std::size_t i = 0; i < from.size() && from.size() > 1; ++i) {
                 whole |= part(registers[from[i]][lane]) << (i * bits);
+            }
             for (std::size_t i = 0; i < to.size(); ++i) registers[to[i]][lane] = whole >> (i * bits);
         });
     };
@@ -31,9 +32,10 @@ Operation multiply(const Instruction& instruction) {
     const Type type = instruction.type();
     const Extend extend(contains(instruction.name, "24") ? Type{type.kind, 24} : type);
     const Word adds = starts_with(instruction.name, "mad") ? ~Word{0} : 0;
-    if (!instruction.has("hi"))
+    if (!instruction.has("hi")) {
         return lanewise(instruction,
                         [=](Word a, Word b, Word c, Word) { return extend(a) * extend(b) + (c & adds); });
+    }
     const int shift = contains(instruction.name, "24") ? 16 : type.bits;
     return lanewise(instruction, [=](Word a, Word b, Word c, Word) {
         __extension__ using Product = unsigned __int128;
@@ -61,8 +63,9 @@ Operation dot_product(const Instruction& instruction) {
     const int a_bits = has_halves ? 16 : 8, b_start = instruction.has("hi") ? 16 : 0;
     const Extend first({instruction.types.at(0).kind, a_bits}), second({instruction.types.at(1).kind, 8});
     return lanewise(instruction, [=](Word a, Word b, Word sum, Word) {
-        for (int i = 0; i * a_bits < 32; ++i)
+        for (int i = 0; i * a_bits < 32; ++i) {
             sum += first(a >> (i * a_bits)) * second(b >> (b_start + i * 8));
+        }
         return sum;
     });
 }
@@ -90,25 +93,31 @@ Operation bit_operation(const Instruction& in) {
     if (name == "xor") return lanewise(in, [](Word a, Word b, auto...) { return a ^ b; });
     if (name == "not") return lanewise(in, [](Word a, auto...) { return ~a; });
     if (name == "cnot") return lanewise(in, [=](Word a, auto...) { return Word{extend(a) == 0}; });
-    if (name == "shl")
+    if (name == "shl") {
         return lanewise(
             in, [](Word a, Word b, auto...) { return static_cast<Mask>(b) > 63 ? 0 : a << (b & 63); });
-    if (name == "shr" && type.kind == 's')
+    }
+    if (name == "shr" && type.kind == 's') {
         return lanewise(in, [=](Word a, Word b, auto...) {
             return static_cast<Word>(static_cast<Signed>(extend(a)) >> std::min<Mask>(b, 63));
         });
-    if (name == "shr")
+    }
+    if (name == "shr") {
         return lanewise(in, [=](Word a, Word b, auto...) {
             return static_cast<Mask>(b) > 63 ? 0 : extend(a) >> (b & 63);
         });
-    if (name == "prmt" && in.modifiers.size() == 1)
+    }
+    if (name == "prmt" && in.modifiers.size() == 1) {
         return lanewise(in, [](auto... words) { return permute(words...); });
-    if (name == "popc")
+    }
+    if (name == "popc") {
         return lanewise(in, [=](Word a, auto...) -> Word { return __builtin_popcountll(bits_of(a)); });
-    if (name == "clz")
+    }
+    if (name == "clz") {
         return lanewise(in, [=](Word a, auto...) -> Word {
             return bits_of(a) == 0 ? type.bits : __builtin_clzll(bits_of(a)) - (64 - type.bits);
         });
+    }
     if (name == "bfind" && type.kind == 'u') {
         return lanewise(in, [=, as_shift = in.has("shiftamt")](Word a, auto...) -> Word {
             if (bits_of(a) == 0) return ~Word{0};
@@ -151,11 +160,13 @@ Operation integer_operation(const Instruction& in) {
     const Extend extend(type);
     const std::string& name = in.name;
     if (name == "mov") return move(in);
-    if (name == "selp")
+    if (name == "selp") {
         return lanewise(in, [](Word a, Word b, Word c, Word) { return (c & 1) != 0 ? a : b; });
+    }
     if (in.types.empty() || type.kind == 'f' || type.kind == 'h' || in.has("cc") || in.has("sat") ||
-        in.has("relu"))
+        in.has("relu")) {
         return {};
+    }
 
     // With the sign bit flipped, signed numbers compare as unsigned ones.
     const Word flip = type.kind == 's' ? Word{1} << 63 : 0;
@@ -166,8 +177,9 @@ Operation integer_operation(const Instruction& in) {
     if (name == "abs") return lanewise(in, [=](Word a, auto...) { return less(a, 0) ? -a : a; });
     if (name == "min") return lanewise(in, [=](Word a, Word b, auto...) { return less(a, b) ? a : b; });
     if (name == "max") return lanewise(in, [=](Word a, Word b, auto...) { return less(a, b) ? b : a; });
-    if (name == "sad")
+    if (name == "sad") {
         return lanewise(in, [=](Word a, Word b, Word c, Word) { return c + (less(a, b) ? b - a : a - b); });
+    }
     if (in.is({"mul", "mad", "mul24", "mad24"})) return multiply(in);
     if (in.is({"div", "rem"})) return divide(in);
     if (in.is({"dp2a", "dp4a"})) return dot_product(in);

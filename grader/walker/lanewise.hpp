@@ -22,8 +22,9 @@ void for_lanes(Mask active, Visit visit) {
 template <typename Compute>
 Operation lanewise(const Instruction& instruction, Compute compute) {
     std::array<int, 5> at{};
-    for (std::size_t i = 0; i < std::min(at.size(), instruction.operands.size()); ++i)
+    for (std::size_t i = 0; i < std::min(at.size(), instruction.operands.size()); ++i) {
         at[i] = instruction.operands[i].at(0);
+    }
     return [=](Lanes* registers, Mask active) {
         const Compute local = compute;  // so that the compiler sees that no store changes it
         Lanes& result = registers[at[0]];

@@ -27,8 +27,8 @@ bool remove_mapped(void* pointer);
 Allocation allocation_at(std::uint64_t address);
 
 inline char* host_pointer(std::uint64_t address) {
-    return reinterpret_cast<char*>(
-        address);  // NOLINT(performance-no-int-to-ptr): PTX holds addresses as numbers
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): PTX holds addresses as numbers
+    return reinterpret_cast<char*>(address);
 }
 
 }  // namespace walker

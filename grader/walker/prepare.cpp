@@ -13,16 +13,18 @@ Operation stop_with(const Stop& stop) {
 
 Operation address_conversion(const Instruction& in) {
     const Word window = in.space == Space::Global ? 0 : static_cast<Word>(in.space) << SPACE_SHIFT;
-    if (in.name == "isspacep")
+    if (in.name == "isspacep") {
         return lanewise(in, [=](Word a, auto...) { return Word{a >> SPACE_SHIFT == window >> SPACE_SHIFT}; });
+    }
     if (in.name != "cvta") return {};
     return lanewise(in, [change = in.has("to") ? -window : window](Word a, auto...) { return a + change; });
 }
 
 // An instruction that it does not know matters only if a warp reaches it.
 Operation operation_of(const Instruction& in) {
-    if (in.is({"bar", "membar", "fence", "prefetch", "nanosleep"}))
+    if (in.is({"bar", "membar", "fence", "prefetch", "nanosleep"})) {
         return [](Lanes* /*registers*/, Mask /*active*/) {};
+    }
     if (in.name == "trap") return stop_with({Finding::MemoryError, "a thread calls __trap()"});
     const bool has_odd_type =
         std::any_of(in.modifiers.begin(), in.modifiers.end(), [](const std::string& word) {
@@ -71,8 +73,9 @@ void give_meaning(Instruction& in) {
 void lend_places(Module& module, const Function& caller) {
     for (const Instruction& call : caller.code) {
         const auto callee = module.functions.find(call.target);
-        if (call.action != Instruction::Call || callee == module.functions.end() || call.place.line == 0)
+        if (call.action != Instruction::Call || callee == module.functions.end() || call.place.line == 0) {
             continue;
+        }
         bool lent = false;
         for (Instruction& instruction : callee->second.code) {
             if (instruction.place.line != 0) continue;

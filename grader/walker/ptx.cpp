@@ -29,8 +29,9 @@ Lines tokens_of(const std::string& ptx) {
             if (line[at] != ' ' && line[at] != '\t') tokens.push_back(line.substr(at, end - at));
         }
         if (tokens.size() > first &&
-            is_listed({".loc", ".file", ".version", ".target", ".address_size"}, tokens[first]))
+            is_listed({".loc", ".file", ".version", ".target", ".address_size"}, tokens[first])) {
             tokens.emplace_back(";");
+        }
     }
     return tokens;
 }
@@ -39,8 +40,9 @@ std::optional<Type> type_of(const std::string& word) {
     if (word == "pred") return Type{'p', 1};
     if (word == "f16" || word == "f16x2") return Type{'h', word == "f16" ? 16 : 32};
     if (word.size() < 2 || !contains("usbf", word.substr(0, 1)) ||
-        !is_listed({"8", "16", "32", "64"}, word.substr(1)))
+        !is_listed({"8", "16", "32", "64"}, word.substr(1))) {
         return std::nullopt;
+    }
     return Type{word[0], std::stoi(word.substr(1))};
 }
 
@@ -69,8 +71,9 @@ public:
     Parser(const std::string& ptx, const Lines& sources) : tokens_(tokens_of(ptx)) {
         for (std::size_t at = 0; at + 2 < tokens_.size(); ++at) {
             for (std::size_t source = 0; source < sources.size() && tokens_[at] == ".file"; ++source) {
-                if (tokens_[at + 2] == '"' + sources[source] + '"')
+                if (tokens_[at + 2] == '"' + sources[source] + '"') {
                     students_files_[std::stoi(tokens_[at + 1])] = static_cast<int>(source);
+                }
             }
         }
         module_.constant_memory.resize(CONSTANT_BYTES);
@@ -142,10 +145,11 @@ private:
                                                          : host_pointer(variable.address);
         for (std::size_t filled = 0; peek() != ";";) {
             if (take("{") || take("}") || take(",")) continue;
-            if (peek() != "-" && std::isdigit(peek()[0]) == 0)
+            if (peek() != "-" && std::isdigit(peek()[0]) == 0) {
                 throw Stop{Finding::EmulatorLimit,
                            "a variable that starts with the address of another, such as a table of virtual "
                            "functions"};
+            }
             const Word value = read_number();
             if (filled + element <= variable.bytes) std::memcpy(memory + filled, &value, element);
             filled += element;
@@ -195,8 +199,9 @@ private:
         while (peek() != ";" && peek() != "inlined_at") ++at_;
         Place place = take("inlined_at") ? places_[read_position()] : Place{};
         const auto file = students_files_.find(static_cast<int>(position[0]));
-        if (file != students_files_.end() && position[1] != 0)
+        if (file != students_files_.end() && position[1] != 0) {
             place = {file->second, static_cast<int>(position[1])};
+        }
         places_[position] = place;
         if (place.line != 0) place_ = place;
         skip_statement();
@@ -222,8 +227,9 @@ private:
         const int index = register_called(function, name + "@" + std::to_string(variable.address));
         const bool is_in_frame = variable.space == Space::Local ||
                                  (variable.space == Space::Parameter && variable.address >= IN_FRAME);
-        if (function.constants.emplace(index, variable.address).second && is_in_frame)
+        if (function.constants.emplace(index, variable.address).second && is_in_frame) {
             function.frame_addresses.push_back(index);
+        }
         return index;
     }
 

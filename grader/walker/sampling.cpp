@@ -36,8 +36,9 @@ struct Sum {
             flows[start] = {flow.size, flows[start].read + factor * flow.read,
                             flows[start].written + factor * flow.written};
         }
-        for (const auto& [line, turns] : other.atomics)
+        for (const auto& [line, turns] : other.atomics) {
             atomics[line] = {atomics[line].first + factor * turns.first, atomics[line].second + turns.second};
+        }
         weight += factor * other.weight;
         cycles += factor * other.cycles;
         longest = std::max(longest, other.longest);
@@ -66,8 +67,9 @@ public:
         if (is_whole) {
             total.add(first, 1);
             for (std::uint64_t number = 0; number < static_cast<std::uint64_t>(blocks); ++number) {
-                if (block_number(number, launch_.grid) != inner_block(0))
+                if (block_number(number, launch_.grid) != inner_block(0)) {
                     total.add(walk(block_number(number, launch_.grid)), 1);
+                }
             }
         } else {
             if (cost * EDGES <= budget_) add_edges(total);
@@ -78,11 +80,13 @@ public:
         LaunchCounts counts{total.tallies, total.walked, total.cycles / total.weight, total.longest};
         counts.is_whole = is_whole;
         counts.local_bytes = local_bytes_;
-        for (const auto& [start, flow] : total.flows)
+        for (const auto& [start, flow] : total.flows) {
             counts.dram_bytes += std::min(flow.read, flow.size) + std::min(flow.written, flow.size);
+        }
         for (const auto& [line, turns] : total.atomics) {
-            if (turns.second > 1 || blocks == 1)
+            if (turns.second > 1 || blocks == 1) {
                 counts.hottest_turns = std::max(counts.hottest_turns, turns.first);
+            }
         }
         return counts;
     }
@@ -117,11 +121,12 @@ private:
             done = progress_of(block, volume(launch_.grid), &Flow::stored);
             if (done == 0 && is_last_try) done = progress_of(block, volume(launch_.grid), &Flow::read);
             if (done > 0 && done < 1) break;
-            if (is_last_try)
+            if (is_last_try) {
                 throw Stop{Finding::Endless,
                            format("a block makes no progress in %.0f million warp instructions",
                                   block.steps() * 1e-6),
                            block.place()};
+            }
             done = 1;
         }
         local_bytes_ =

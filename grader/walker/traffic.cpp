@@ -22,8 +22,9 @@ struct Distinct {
     Distinct(const Lanes& addresses, Mask lanes) {
         for_lanes(lanes, [&](int lane) { all[count++] = addresses[lane]; });
         if (!std::is_sorted(begin(), end())) std::sort(all.begin(), all.begin() + count);
-        for (int i = 1, run = 1; i < count; ++i)
+        for (int i = 1, run = 1; i < count; ++i) {
             most_alike = std::max(most_alike, run = all[i] == all[i - 1] ? run + 1 : 1);
+        }
         count = static_cast<int>(std::unique(all.begin(), all.begin() + count) - all.begin());
     }
     const Word* begin() const { return all.data(); }
@@ -119,8 +120,9 @@ int Traffic::global(const WarpRequest& request, Kind kind, const Allocation& all
     for (const Word address : addresses) {
         const bool is_new_line = address / LINE_BYTES != last / LINE_BYTES;
         lines += is_new_line ? 1 : 0;
-        if (is_new_line && kind == Kind::GlobalAtomic)
+        if (is_new_line && kind == Kind::GlobalAtomic) {
             atomic_turns[address / LINE_BYTES] += addresses.most_alike;
+        }
         if (address / SECTOR_BYTES == last / SECTOR_BYTES) continue;
         last = address;
         ++sectors;

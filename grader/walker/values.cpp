@@ -26,16 +26,19 @@ void spread(const Function& function, std::vector<bool>& marked, Starts starts) 
             const auto is_marked = [&](int index) { return marked[index]; };
             if (std::all_of(instruction.writes.begin(), instruction.writes.end(), is_marked)) continue;
             if (!starts(instruction) &&
-                std::none_of(instruction.reads.begin(), instruction.reads.end(), is_marked))
+                std::none_of(instruction.reads.begin(), instruction.reads.end(), is_marked)) {
                 continue;
+            }
             for (const int index : instruction.writes) marked[index] = changed = true;
         }
     }
 }
 
 int alignment_of(const Instruction& in, const Function& function, const std::vector<int>& alignment) {
-    if (in.action != Instruction::Compute || in.operands.size() < 2 || in.type().kind == 'f' || in.has("hi"))
+    if (in.action != Instruction::Compute || in.operands.size() < 2 || in.type().kind == 'f' ||
+        in.has("hi")) {
         return 1;
+    }
     const auto of = [&](std::size_t operand) {
         return in.operands.at(operand).size() == 1 ? alignment[in.operands[operand][0]] : 1;
     };
@@ -52,8 +55,9 @@ int alignment_of(const Instruction& in, const Function& function, const std::vec
 
 std::vector<int> find_alignments(const Function& function) {
     std::vector<int> alignment(function.registers.size(), 1);
-    for (const auto& [index, value] : function.constants)
+    for (const auto& [index, value] : function.constants) {
         alignment[index] = 1 << __builtin_ctzll(value | WIDEST);
+    }
     for (const Instruction& instruction : function.code) {
         for (const int index : instruction.writes) alignment[index] = WIDEST;
     }
@@ -102,8 +106,9 @@ Values::Values(const Function& function)
         return in.action == Instruction::Access && (in.space != Space::Parameter || !function.is_kernel);
     };
     spread(function, is_data, loads);
-    for (const auto& [name, index] : function.registers)
+    for (const auto& [name, index] : function.registers) {
         varies[index] = starts_with(name, "%tid") || starts_with(name, "%lane");
+    }
     spread(function, varies, [&](const Instruction& in) { return loads(in) && in.space != Space::Constant; });
     for (const Stretch& stretch : function.stretches) {
         const Instruction& last = function.code[stretch.end - 1];

@@ -39,14 +39,17 @@ Operation gather(const Instruction& in, Word start, Fold fold) {
 
 Operation vote(const Instruction& in) {
     const Word flip = in.has("negated") ? 1 : 0;
-    if (in.has("ballot"))
+    if (in.has("ballot")) {
         return gather(in, 0, [=](Word votes, Word, Word other, int lane) {
             return votes | ((other ^ flip) & 1) << lane;
         });
-    if (in.has("any"))
+    }
+    if (in.has("any")) {
         return gather(in, 0, [=](Word any, Word, Word other, int) { return any | (other ^ flip); });
-    if (in.has("all"))
+    }
+    if (in.has("all")) {
         return gather(in, 1, [=](Word all, Word, Word other, int) { return all & (other ^ flip); });
+    }
     return gather(in, 1, [](Word same, Word own, Word other, int) { return same & ~(own ^ other); });
 }
 
@@ -54,16 +57,19 @@ Operation reduce(const Instruction& in) {
     const Extend extend(in.type());
     const auto number = [=](Word word) { return static_cast<std::int64_t>(extend(word)); };
     if (in.has("add")) return gather(in, 0, [](Word sum, Word, Word other, int) { return sum + other; });
-    if (in.has("min"))
+    if (in.has("min")) {
         return gather(in, extend.keep ^ extend.sign, [=](Word least, Word, Word other, int) {
             return number(other) < number(least) ? other : least;
         });
-    if (in.has("max"))
+    }
+    if (in.has("max")) {
         return gather(in, extend.sign, [=](Word most, Word, Word other, int) {
             return number(other) > number(most) ? other : most;
         });
-    if (in.has("and"))
+    }
+    if (in.has("and")) {
         return gather(in, ~Word{0}, [](Word all, Word, Word other, int) { return all & other; });
+    }
     return gather(in, 0, [is_or = in.has("or")](Word bits, Word, Word other, int) {
         return is_or ? bits | other : bits ^ other;
     });

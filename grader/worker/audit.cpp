@@ -11,8 +11,9 @@ bool holds(std::string_view bytes, std::string_view row, SampleType type) {
     constexpr float ROUNDING = 1e-5f;
     const auto* values = reinterpret_cast<const float*>(row.data());
     const auto* first = reinterpret_cast<const float*>(bytes.data());
-    const float* last = first + bytes.size() / sizeof(float);
-    return std::search(first, last, values, values + row.size() / sizeof(float),
+    const std::size_t count = bytes.size() / sizeof(float), wanted = row.size() / sizeof(float);
+    const float* last = first + count;
+    return std::search(first, last, values, values + wanted,
                        [](float a, float b) { return std::abs(a - b) <= ROUNDING; }) != last;
 }
 

@@ -69,8 +69,10 @@ private:
 
     template <typename T>
     static void fit(Image<T>& image, const Shape& shape) {
-        if (image.width() == shape.width && image.height() == shape.height && image.size() == shape.samples())
+        if (image.width() == shape.width && image.height() == shape.height &&
+            image.size() == shape.samples()) {
             return;
+        }
         image = Image<T>(shape.width, shape.height, shape.channels);
     }
 

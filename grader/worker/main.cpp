@@ -140,8 +140,9 @@ void Call::measure(const std::function<void()>& student) {
 
 void Call::run(const std::function<void()>& student) {
     measure(student);
-    for (const auto& [index, input] : inputs_)
+    for (const auto& [index, input] : inputs_) {
         summary_.input_changed |= static_cast<int>(input() != bytes_[index]);
+    }
 
     send_frame(Frame::Rest);
     std::vector<std::string_view> results;

@@ -23,8 +23,9 @@ void skip_to_value(std::istream& file) {
 bool read_digit(std::istream& file) {
     skip_to_value(file);
     const int digit = file.get();
-    if (digit != '0' && digit != '1')
+    if (digit != '0' && digit != '1') {
         throw std::runtime_error("the file is damaged: a bitmap's pixels must be 0 or 1");
+    }
     return digit == '1';
 }
 
@@ -85,8 +86,9 @@ Image<uint8_t> decode_netpbm(std::istream& file) {
     const long long width = read_number(file, "width");
     const long long height = read_number(file, "height");
     check_image_size(width, height);
-    if (kind == '1' || kind == '4')
+    if (kind == '1' || kind == '4') {
         return decode_bitmap(file, static_cast<int>(width), static_cast<int>(height), ascii);
+    }
     const long long maxval = read_number(file, "maxval");
     if (maxval < 1 || maxval > LARGEST_MAXVAL) {
         throw std::runtime_error("the file is damaged: its maxval " + std::to_string(maxval) +

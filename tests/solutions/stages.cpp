@@ -30,13 +30,16 @@ void check_random_cases(const std::string& name, const Lines& extra, const Lines
         for (int i = 0; i < RANDOM_CASES; ++i) {
             Case& input = cases.emplace_back(Case{exercise.patterns[i % exercise.patterns.size()]});
             int most = 150;
-            for (const Parameter& size : parameters.sizes)
+            for (const Parameter& size : parameters.sizes) {
                 input.parameters[size.name] = random.between(1, std::exchange(most, 70));
-            for (const Parameter& option : parameters.options)
+            }
+            for (const Parameter& option : parameters.options) {
                 input.parameters[option.name] = random.between(0, MAX_GRADED_RADIUS);
+            }
         }
-        for (const Case& input : cases)
+        for (const Case& input : cases) {
             CHECK_MESSAGE(examiner.passes(input), stage, " on ", parameters.id(input));
+        }
         for (const std::string& text : past_graded_radii) {
             const Case input = read(text);
             const Trial trial = examiner.run(input);

@@ -33,8 +33,9 @@ TEST_CASE("images: a bitmap loads in every spelling and is refused when cut off"
             }
         }
         const std::string binary = "P4\n" + size + "\n" + packed;
-        for (const std::string& bytes : {spaced, dense, binary, "P4\r\n" + size + "\r\n" + packed})
+        for (const std::string& bytes : {spaced, dense, binary, "P4\r\n" + size + "\r\n" + packed}) {
             CHECK(is_close(decode(bytes), image));
+        }
         for (const std::string& bytes : {dense, binary}) {
             expect_text(error_of([&] { decode(bytes.substr(0, bytes.size() - 1)); }), "cut off");
         }

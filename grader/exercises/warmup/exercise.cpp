@@ -35,8 +35,9 @@ public:
         const Task task{static_cast<Operation>(operation), random.real(0.1f, 0.9f), random.real(0.3f, 0.7f)};
         constexpr std::size_t TIES_EVERY = 16;  // some values equal the threshold, which tells > from >=
         std::vector<float> src(input["length"]);
-        for (std::size_t i = 0; i < src.size(); ++i)
+        for (std::size_t i = 0; i < src.size(); ++i) {
             src[i] = i % TIES_EVERY == 1 ? task.threshold : random.real();
+        }
         return job_for(Array(src), task);
     }
 

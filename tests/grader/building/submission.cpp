@@ -9,8 +9,9 @@ TEST_CASE("submission: own headers are graded and the lab's cannot be replaced")
     write_file(folder / "starter/blur/cuda_blur.cu", "#include <lab.hpp>\n#include \"lib/all.h\"\n");
     write_file(folder / "starter/blur/lib/all.h", "#include \"kernel.cuh\"\n");
     write_file(folder / "starter/blur/lib/kernel.cuh", read_file(NAIVE));
-    for (const std::string name : {"blur.hpp", "lab.hpp"})
+    for (const std::string name : {"blur.hpp", "lab.hpp"}) {
         write_file(folder / ("starter/blur/" + name), "#error");
+    }
     const auto grade = [&](const std::string& path) {
         return run_grader({"--submission=" + folder / path, "--exercise=blur", "--only=correct"}, folder);
     };

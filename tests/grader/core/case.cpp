@@ -11,8 +11,9 @@ TEST_CASE("case: an id names it completely for any number of parameters") {
         for (int i = random.between(1, 4); i > 0; --i) parameters.sizes.push_back({format("size %d", i)});
         for (int i = random.between(0, 3); i > 0; --i) parameters.options.push_back({format("option %d", i)});
         Case input{"noise", {}, random.next() % 1000000};
-        for (const Parameter& parameter : parameters.all())
+        for (const Parameter& parameter : parameters.all()) {
             input.parameters[parameter.name] = random.between(0, 99999);
+        }
         CHECK(parameters.parse(parameters.id(input)) == input);
     }
 }

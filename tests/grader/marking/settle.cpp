@@ -13,8 +13,9 @@ std::map<std::string, Mark> marks_with(const ExerciseRubric& rubric, CheckByName
     Criteria criteria;
     for (const Criterion& criterion : rubric.criteria) criteria.push_back(&criterion);
     Verdicts verdicts;
-    while (const Criterion* next = next_to_check(criteria, verdicts))
+    while (const Criterion* next = next_to_check(criteria, verdicts)) {
         verdicts[next->name] = check(next->name);
+    }
     const std::vector<Mark> settled = settle(criteria, verdicts);
     std::map<std::string, Mark> marks;
     for (std::size_t i = 0; i < criteria.size(); ++i) marks[criteria[i]->name] = settled[i];
