@@ -87,8 +87,8 @@ public:
             " instructions for each output" +
             (place.line == 0 ? "." : ", " + three_digits(hottest->all_instructions()) + " of them here.");
         const std::string cost =
-            format("The level %s needs about %s ms less, which this way of computing cannot give.",
-                   goal.level.c_str(), three_digits(ms_ - needed_ms).c_str());
+            format("The level %s needs about %.1f times the speed, which this way of computing cannot give.",
+                   goal.level.c_str(), goal.factor);
         advice.push_back(
             {"too-much-work", place, ms_ - needed_ms, word(counted_, place, seen, cost, *lesson)});
     }

@@ -15,7 +15,7 @@ table { border-collapse: collapse } th, td { text-align: left; vertical-align: t
 .aside { color: #55606e } .better { color: #14692e } .worse { color: #b3261e }
 .source { overflow-x: auto } .source table { width: 100%; font-size: 13px; line-height: 1.35 }
 .source td, .source th { padding: 0 .5rem; white-space: nowrap } .source th { position: sticky; top: 0; background: #fff }
-.source .code { font-family: ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere; min-width: 32rem }
+.source .code { font-family: ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere; min-width: 22rem }
 .source .number { text-align: right; color: #55606e } .source .kinds { white-space: normal; min-width: 11rem }
 .source tr:target, .source tr.blamed { outline: 2px solid #b3261e; outline-offset: -2px }
 svg { width: 100%; max-width: 56rem; font-size: 11.5px } text { fill: #1c2430 }
