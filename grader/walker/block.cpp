@@ -167,6 +167,7 @@ void BlockWalk::run_stretch(Warp& warp, Frame& frame, Group group) {
             }
             if (active != 0 && instruction.action == Instruction::Access) {
                 latency = access(warp, frame, instruction, active);
+                accesses_ += lanes;
             }
             if (active != 0 && instruction.action == Instruction::Call) {
                 call(warp, frame, instruction, active);

@@ -48,6 +48,7 @@ public:
     bool advance(double instructions);
 
     double steps() const { return steps_; }
+    double accesses() const { return accesses_; }  // by single lanes
     double cycles() const;
 
     // The student's line of the innermost loop that is running.
@@ -73,7 +74,7 @@ private:
     Extent index_;
     std::vector<char> static_shared_, dynamic_shared_, parameters_;
     std::vector<Warp> warps_;
-    double steps_ = 0;
+    double steps_ = 0, accesses_ = 0;
     int call_depth_ = 0;
     Place place_;
 };

@@ -6,6 +6,8 @@ namespace walker {
 namespace {
 
 constexpr double SETTING_UP = 200;  // what starting a warp costs, in instructions
+constexpr double AN_ACCESS = 0.5;   // and one lane's access to memory
+constexpr double BETWEEN_LOOKS = 1e5;
 
 double volume(Extent extent) {
     return 1.0 * extent[0] * extent[1] * extent[2];
@@ -192,8 +194,10 @@ private:
 void walk_all(const GridLaunch& launch, double& budget) {
     for (std::uint64_t number = 0; number < static_cast<std::uint64_t>(volume(launch.grid)); ++number) {
         BlockWalk block(launch, block_number(number, launch.grid));
-        const bool has_ended = block.advance(budget);
-        budget -= block.steps() + SETTING_UP * warps_of(launch);
+        const auto spent = [&] { return block.steps() + AN_ACCESS * block.accesses(); };
+        bool has_ended = false;
+        while (!has_ended && spent() < budget) has_ended = block.advance(BETWEEN_LOOKS);
+        budget -= spent() + SETTING_UP * warps_of(launch);
         if (!has_ended) throw Stop{Finding::Endless, "it does not end", block.place()};
     }
 }
