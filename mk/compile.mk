@@ -8,7 +8,9 @@ build/host/%.o: %.cpp build/host/flags build/deps/ready | build/host/site.hpp
 
 # Other people's code, compiled once: speed matters little, and their warnings are not ours.
 build/host/starter/common/stb.o: EXTRA_FLAGS := -O1 -w
-build/host/grader/doctest.o build/host/grader/report/json.o $(call host_objects,tools/profile.cpp tools/explain.cpp $(addprefix grader/explain/,json.cpp page.cpp baseline.cpp)): EXTRA_FLAGS := -O0
+# Nor does it where no large data is handled, and these compile several times faster so.
+LIGHT_ROOMS := building explain marking process report rubric
+build/host/grader/doctest.o $(call host_objects,tools/profile.cpp tools/explain.cpp $(wildcard $(LIGHT_ROOMS:%=grader/%/*.cpp))): EXTRA_FLAGS := -O0
 build/host/grader/core/array.o: EXTRA_FLAGS := -O3
 build/host/emulator/%.o build/host/grader/worker/trace_emulator.o: EXTRA_FLAGS := -Iemulator/include
 
