@@ -29,6 +29,6 @@ sed 's/__syncthreads();//' tests/kernels/blur/tiled.cu >"$work/class/wrong/cuda_
 cp starter/blur/cuda_blur.cu "$work/class/stub"
 sed 's/CUCH(cudaSetDevice(0));/abort();/' starter/blur/cuda_blur.cu >"$work/class/crash/cuda_blur.cu"
 touch "$work/class/empty/README"
-timeout 300 make grade-class SLURM=1 BACKEND=cpu EXERCISE=blur SUBMISSIONS="$work/class" OUT="$work/out" | tee "$work/log"
+timeout 300 make grade-class SLURM=1 BACKEND=cpu EXPLAIN=off EXERCISE=blur SUBMISSIONS="$work/class" OUT="$work/out" | tee "$work/log"
 [ "$(grep -c '^Slurm job array' "$work/log")" -eq 2 ]
 [ "$(cut -d, -f1,2 "$work/out/grades.csv" | xargs)" = "student,total crash,0 empty,0 right,10 stub,0 wrong,0" ]

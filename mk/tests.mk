@@ -16,7 +16,7 @@ $(foreach variant,gpu cpu,$(eval $(call cuda_tests_rule,$(variant))))
 
 test-parts-gpu test-parts-cpu: test-parts-%: build/host/bin/tests build/host/bin/profile build/%/bin/cuda-tests harness-checked showcase-% \
 		$$(addprefix build/$$*/bin/,$(PROGRAMS))
-	+@$(if $(NVCC_PATH),$(MAKE) -s explainer)
+	+@$(if $(and $(NVCC_PATH),$(EXPLAIN_FLAG)),$(MAKE) -s explainer)
 test-parts-gpu: harness-gpu
 
 test: ## Run the project's tests. ONLY=text runs those with that in their name

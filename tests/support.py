@@ -36,6 +36,11 @@ def tar_of(files):
     return buffer.getvalue()
 
 
+def has_sandbox():
+    trial = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
+    return shutil.which("bwrap") and subprocess.call(trial) == 0
+
+
 def read_table(path):
     with path.open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))

@@ -62,8 +62,9 @@ class Pack(FolderTest):
                 shutil.copy(name, lab / name)
         self.assertFalse((lab / "build/cuda-lab.tar.gz").exists())
 
-    def test_a_read_only_copy_grades_and_submits(self):
-        pack = self.unpack("EXERCISE=warmup average")
+    def test_a_read_only_copy_grades_submits_and_explains(self):
+        self.copy_of_lab(with_build=True)
+        pack = self.unpack("EXERCISE=warmup average", "EXPLAIN=on")
         for name in ("handout.md", "starter/answers.md"):
             self.assertEqual(
                 [line for line in (pack / name).read_text().splitlines() if line in ("## Blur", "## Average")],
@@ -91,15 +92,11 @@ class Pack(FolderTest):
         printed = self.command("make", "-s", "submit", BACKEND, cwd=home)
         self.assertIn("needs your version of starter/warmup/warmup.hpp", printed)
 
-    def test_a_pack_explains_against_baselines_that_it_lacks(self):
         if not Path("build/walked/harness.ini").exists():
-            self.skipTest("needs nvcc")
-        self.copy_of_lab(with_build=True)
-        pack = self.unpack("EXERCISE=blur", "EXPLAIN=on")
-        shutil.copy("tests/kernels/blur/plain.cu", pack / "starter/blur/cuda_blur.cu")
-        printed = self.command("make", "-s", "explain", BACKEND, "EXERCISE=blur", cwd=pack)
-        self.assertIn("Likely level: naive.", printed)
-        self.assertIn("keep them in a table", " ".join(printed.split()))
+            self.skipTest("its last part needs nvcc")
+        shutil.copy("solutions/average/1_naive.cu", home / "starter/average/cuda_average.cu")
+        printed = " ".join(self.command("make", "-s", "explain", BACKEND, "EXERCISE=average", cwd=home).split())
+        self.assertRegex(printed, "which is 1x the baseline's speed.*the sum of its rows' sums")
 
     def test_the_gradescope_scripts(self):
         with zipfile.ZipFile(

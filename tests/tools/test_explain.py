@@ -17,7 +17,7 @@ class Explain(WithNvcc):
                 cells[threadIdx.x * {stride}] = src[i * {stride} % length];
                 __syncthreads();
                 if (i < length && cells[(threadIdx.x ^ 1) * {stride}] > -1) {FADED}"""
-            _, saved = self.explain(edit("warmup/plain", LINE, body, workload="fade-above:1048576"))
+            _, saved = self.explain(edit("warmup/plain", LINE, body, workload="1048576 : fade-above"))
             sectors = len({lane * stride // 8 for lane in range(32)})
             turns = sum(lane * stride % 32 == 0 for lane in range(32))
             warps, counts = 1048576 // 32, saved["counts"]

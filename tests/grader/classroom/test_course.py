@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import signal
 import subprocess
 import time
@@ -10,7 +9,7 @@ from grader.classroom import __main__ as program
 from grader.classroom import course, gradebook, runners, task
 from grader.classroom.naming import Student
 from grader.classroom.results import Row
-from tests.support import BACKEND, ON_GPU, PARTLY_RIGHT, RIGHT, FolderTest, read_table, zip_of
+from tests.support import BACKEND, ON_GPU, PARTLY_RIGHT, RIGHT, FolderTest, has_sandbox, read_table, zip_of
 
 HOSTILE = '=1+1 <b> $(touch x) "O\'Hara", Jr'
 
@@ -45,9 +44,7 @@ class Grading(FolderTest):
             return program.main()
 
     def test_a_mixed_class_in_the_sandbox(self):
-        if not shutil.which("bwrap") or subprocess.call(
-            ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
-        ):
+        if not has_sandbox():
             self.skipTest("needs bubblewrap")
         annes = self.folder / "out $x/Ann/submission/warmup/cuda_warmup.cu"
         files = {

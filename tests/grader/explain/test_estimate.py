@@ -17,7 +17,7 @@ class AgainstTheRecord(WithNvcc):
                 self.assertLess(abs(row.error(counter)), 0.1, (name, counter))
 
     def test_memory(self):
-        self.check("sobel-down-columns", "average-sums-transposed", "blur-window-array", "blur-rotated-weights")
+        self.check("sobel-down-columns", "average-sums-transposed", "average-column-array", "blur-rotated-weights")
 
     def test_threads_and_arithmetic(self):
         self.check("warmup-one-thread-a-block", "warmup-one-block", "warmup-bins", "blur-powers")

@@ -1,7 +1,7 @@
 import json
 
 from tests.counters.kernels import GUARD, KERNELS, edit
-from tests.support import BACKEND, ON_GPU
+from tests.support import BACKEND, ON_GPU, has_sandbox
 
 from .support import WithNvcc
 
@@ -13,7 +13,9 @@ class InGrading(WithNvcc):
         self.write({"in/ann/cuda_sobel.cu": SLOW.source.encode()})
         out = self.folder / "out"
         words = ["EXERCISE=sobel", "RUBRIC=tests/rubric.ini", f"SUBMISSIONS={self.folder}/in", f"OUT={out}"]
-        self.command("make", "-s", "grade-class", BACKEND, "EXPLAIN=on", "SANDBOX=off", *words)
+        self.command(
+            "make", "-s", "grade-class", BACKEND, "EXPLAIN=on", "SANDBOX=on" if has_sandbox() else "SANDBOX=off", *words
+        )
         tests = json.loads((out / "ann/results.json").read_text())["tests"]
         (explained,) = [test for test in tests if "slowness" in test["extra_data"]]
         self.assertEqual(explained["score"], 0)
