@@ -4,7 +4,7 @@ host_objects = $(patsubst %.cpp,build/host/%.o,$1)
 
 build/host/%.o: %.cpp build/host/flags build/deps/ready | build/host/site.hpp
 	@mkdir -p $(@D) && echo '  c++     $<'
-	@$(CXX) $(host_FLAGS) $(EXTRA_FLAGS) $(depend) -c $< -o $@.part && $(finish_object)
+	@$(CXX_LAUNCHER) $(CXX) $(host_FLAGS) $(EXTRA_FLAGS) $(depend) -c $< -o $@.part && $(finish_object)
 
 # Other people's code, compiled once: speed matters little, and their warnings are not ours.
 build/host/starter/common/stb.o: EXTRA_FLAGS := -O1 -w
