@@ -44,9 +44,16 @@ TEST_CASE("mistake: a compile error shows the first errors") {
 TEST_CASE("machine: a toolkit on the compiler's path changes nothing on the emulator") {
     const ScratchFolder folder;
     const std::string toolkit = folder / "include";
-    REQUIRE(shell("mkdir -p " + toolkit + "/thrust && cd " + toolkit + " && echo broken | tee device_functions.h driver_types.h sm_60_atomic_functions.h curand.h thrust/sort.h").ending.succeeded());
+    REQUIRE(shell("mkdir -p " + toolkit + "/thrust && cd " + toolkit +
+                  " && echo broken | tee device_functions.h driver_types.h sm_60_atomic_functions.h curand.h "
+                  "thrust/sort.h")
+                .ending.succeeded());
     setenv("CPLUS_INCLUDE_PATH", toolkit.c_str(), 1);
-    Variant(NAIVE).declaring("#include <device_functions.h>\n#include <driver_types.h>\n#include \"sm_60_atomic_functions.h\"").on_emulator().passes();
+    Variant(NAIVE)
+        .declaring(
+            "#include <device_functions.h>\n#include <driver_types.h>\n#include \"sm_60_atomic_functions.h\"")
+        .on_emulator()
+        .passes();
     for (const std::string header : {"curand.h", "thrust/sort.h"}) {
         const Report report = Variant(NAIVE).declaring("#include <" + header + ">").on_emulator().grade();
         CHECK(!report.score);
