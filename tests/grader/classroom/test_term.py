@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import zipfile
 from pathlib import Path
 
@@ -29,6 +30,8 @@ class Term(ClassTest):
 
     def test_three_weeks(self):
         rubric = Path("tests/rubric.ini").read_text().replace("[blur]", CEILINGS)
+        # Other tests share the card, and the grader refuses to measure speed on a busy one.
+        rubric = re.sub(r"(?s)\[blur/naive\].*?(?=\[average\])", "", rubric)
         for name, deadline in DEADLINES.items():
             rubric = rubric.replace(f"[{name}]\n", f"[{name}]\ndeadline = {deadline}\nlate_penalty = 10\n")
         self.write({"course.ini": rubric.encode()})
@@ -85,13 +88,12 @@ class Term(ClassTest):
         time = "Monday, 9 March 2026, 8:00 PM"
         roster = worksheet_of([(23, "Ann Lee", "", time), (21, JIRI, "", time), (22, "Cleo Dubois", "", "-")])
         self.make("EXERCISE=blur", SUBMISSIONS=moodle_zip(senders), ROSTER=roster)
-        self.blur = self.grades("blur")["Ann Lee"]  # more on a GPU, which measures speed
         self.assertEqual(self.grades("blur/correct"), {"Ann Lee": "6", JIRI: "0", "Cleo Dubois": ""})
         self.assertEqual(self.grades("warmup"), {"Ann Lee": "6", JIRI: "2", "Cleo Dubois": "5.5"})
         self.assertEqual((self.out / JIRI / "submission/warmup/cuda_warmup.cu").read_bytes(), before)
         self.assertEqual(
             self.imported("Identifier", "Grade", "by-exercise/blur"),
-            {"Participant 23": self.blur, "Participant 21": "0", "Participant 22": ""},
+            {"Participant 23": "7", "Participant 21": "0", "Participant 22": ""},
         )
 
     def week_three(self):
@@ -112,7 +114,7 @@ class Term(ClassTest):
 
         appeal = f"Owls,average/job,1,Appeal upheld\r\n{JIRI},adjustment,-0.5,Missed the lab\r\n"
         self.make(MARKS=(self.out / "marks.csv").read_bytes() + appeal.encode())
-        totals = {"Ann Lee": f"{7 + float(self.blur):g}", JIRI: "3.5", "Cleo Dubois": "7.5"}
+        totals = {"Ann Lee": "14", JIRI: "3.5", "Cleo Dubois": "7.5"}
         self.assertEqual(self.grades(), totals)
         self.assertIn("2 to be graded", self.make("EXERCISE=average", "SEED=7"))
         self.assertEqual(self.grades(), totals)
