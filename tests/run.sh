@@ -49,7 +49,9 @@ run_all() { xargs -r -d '\n' -n 1 -P "$1" bash -c "run_test \"\$1\"" _; }
 {
     # Tests that measure the card must have it to themselves.
     # The others spend most of their time on making contexts, which is quicker with one queue.
-    grep -v $'\tcard: ' <<<"$tests" | CUDA_DEVICE_MAX_CONNECTIONS=1 run_all "$(nproc)"
+    # The tests of the stages are long, and would end alone if they came last.
+    { grep $'\tstages: ' <<<"$tests"; grep -vE $'\t(card|stages): ' <<<"$tests"; } |
+        CUDA_DEVICE_MAX_CONNECTIONS=1 run_all "$(nproc)"
     grep $'\tcard: ' <<<"$tests" | run_all 1
 } | tee $logs/all
 
