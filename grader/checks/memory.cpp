@@ -80,7 +80,8 @@ MemoryCheck check_on_gpu(const Session& session, Findings& findings, const std::
 MemoryCheck check_on_emulator(Examiner& examiner, const std::vector<Case>& cases) {
     CallOptions options;
     for (const Case& input : cases) {
-        if (examiner.call(examiner.exercise.make_job(input), options).worker_ended) break;
+        const Job job = examiner.exercise.make_job(input);
+        if (examiner.call(job, options, examiner.exercise.describe(input)).worker_ended) break;
         options.thread_order = (options.thread_order + 1) % THREAD_ORDERS;
     }
     return {"ASan, UBSan, the race check", {}};

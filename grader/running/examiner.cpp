@@ -29,12 +29,12 @@ Case Examiner::fresh(Case input) {
     return input;
 }
 
-Reply Examiner::call(const Job& job, const CallOptions& options) {
+Reply Examiner::call(const Job& job, const CallOptions& options, const std::string& input) {
     Reply reply = worker->call(job, options);
     if (!on_gpu && !options.suppress_launches) {
         if (reply.find(Finding::Unwritten) != nullptr) jobs_with_unwritten_reads.push_back(job);
-        findings.add(reply.findings);
-        findings.add(read_sanitizer_reports(reply.printed));
+        findings.add(reply.findings, input);
+        findings.add(read_sanitizer_reports(reply.printed), input);
     }
     return reply;
 }
@@ -62,7 +62,7 @@ Trial Examiner::run(const Case& input, Job job, const CallOptions& options) {
 Trial Examiner::try_out(Trial trial) {
     history.push_back(trial.input);
     for (int tried = 1;; ++tried) {
-        trial.reply = call(trial.job, trial.options);
+        trial.reply = call(trial.job, trial.options, exercise.describe(trial.input));
         trial.comparison = compare_outputs(rubric, trial.job, trial.solution, trial.reply.outputs);
         if (tried == THREAD_ORDERS || !trial.passed() || trial.reply.find(Finding::StreamOrder) == nullptr) {
             return trial;

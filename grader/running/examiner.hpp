@@ -62,7 +62,8 @@ public:
     Trial run(const Case& input, const CallOptions& options = {});
     Trial run(const Case& input, Job job, const CallOptions& options = {});
     bool passes(const Case& input) { return run(fresh(input)).passed(); }
-    Reply call(const Job& job, const CallOptions& options = {});
+    // `input` describes the job's case, for the hints.
+    Reply call(const Job& job, const CallOptions& options = {}, const std::string& input = "");
 
     const ExerciseRubric& rubric;
     const Exercise& exercise;

@@ -45,7 +45,7 @@ Hint hint_of(const Finding& finding) {
     return {tag_of(finding.kind), sentence(finding)};
 }
 
-void Findings::add(const std::vector<Finding>& more) {
+void Findings::add(const std::vector<Finding>& more, const std::string& input) {
     for (const Finding& finding : more) {
         const auto is_alike = [&](const Finding& known) { return known.kind == finding.kind; };
         const auto is_same = [&](const Finding& known) {
@@ -54,7 +54,7 @@ void Findings::add(const std::vector<Finding>& more) {
         if (finding.kind < Finding::FailedCall &&
             std::count_if(all_.begin(), all_.end(), is_alike) < MOST_OF_A_KIND &&
             std::none_of(all_.begin(), all_.end(), is_same)) {
-            all_.push_back(finding);
+            all_.push_back({finding, input});
         }
     }
 }
@@ -75,9 +75,14 @@ Hints Findings::faults() const {
         if (is_a_fault(finding)) first = std::min(first, finding.kind);
     }
     Hints hints;
-    for (const Finding& finding : all_) {
+    for (const Kept& finding : all_) {
         const bool is_the_other_end = !hints.empty() && (first == Finding::Race || first == Finding::InPlace);
-        if (finding.kind == first && !is_the_other_end) hints.push_back(hint_of(finding));
+        if (finding.kind != first || is_the_other_end) continue;
+        hints.push_back(hint_of(finding));
+        // The report may show another case, in which this thread does nothing wrong.
+        if (!finding.input.empty() && contains(finding.text, "thread (")) {
+            hints.back().text += " This was at " + finding.input + ".";
+        }
     }
     return hints;
 }

@@ -8,7 +8,8 @@ Hint hint_of(const Finding& finding);
 // Keeps one finding of each kind for each line, and only the first few. Clues stay with their call.
 class Findings {
 public:
-    void add(const std::vector<Finding>& more);
+    // `input` describes the case on which they were found, if that is known.
+    void add(const std::vector<Finding>& more, const std::string& input = "");
 
     bool has(Finding::Kind kind) const;
     bool has_faults() const { return !faults().empty(); }
@@ -22,7 +23,11 @@ public:
     Lines warnings() const;
 
 private:
+    struct Kept : Finding {
+        std::string input;
+    };
+
     bool is_a_fault(const Finding& finding) const;
 
-    std::vector<Finding> all_;
+    std::vector<Kept> all_;
 };

@@ -6,6 +6,15 @@ TEST_CASE("mistake: no bounds guard") {
     variant.fails("memory error", variant.place_of(STORE));
 }
 
+TEST_CASE("mistake: a hint that names a thread names its case") {
+    Variant(NAIVE)
+        .with("if (x >= width || y >= height) return;", "")
+        .on_emulator()
+        .fails("memory error",
+               "at byte 4 of the 4 bytes of an allocation. Check the index and its guard. This was at 1x1, "
+               "radius 1");
+}
+
 TEST_CASE("mistake: a read out of bounds that leaves the pixels right") {
     const Variant variant = Variant(NAIVE).with(
         STORE, "dest[y * width + x] = sum / weight_sum + (src[y * width + x + 1] == 12345.0f ? 1 : 0);");
