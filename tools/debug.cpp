@@ -31,6 +31,11 @@ std::string spell(const Extent& index) {
     return format("%u,%u,%u", index[0], index[1], index[2]);
 }
 
+// Only further probes could show whether a read of unwritten memory matters.
+Hints proven_faults(const Examiner& examiner) {
+    return examiner.findings.has(Finding::Unwritten) ? Hints{} : examiner.findings.faults();
+}
+
 // CASE as a report or the rubric writes it. Otherwise the cheapest that fails, or the probe.
 Trial choose_trial(Examiner& examiner) {
     if (const std::string text = variable("CASE"); !text.empty()) {
@@ -45,8 +50,7 @@ Trial choose_trial(Examiner& examiner) {
     for (const Case& input :
          select_cases(examiner, examiner.rubric.cases, examiner.exercise.facts.patterns)) {
         Trial trial = examiner.run(input, options);
-        const bool has_fault = examiner.findings.has_faults() && !examiner.findings.has(Finding::Unwritten);
-        if (!trial.passed() || has_fault) return trial;
+        if (!trial.passed() || !proven_faults(examiner).empty()) return trial;
         options.thread_order = (options.thread_order + 1) % THREAD_ORDERS;
     }
     return examiner.run(examiner.rubric.probe);
@@ -105,14 +109,18 @@ int debug(const std::string& folder, const std::string& debugger) {
         return WRONG_WORK;
     }
 
-    std::printf(
-        "%s: %s\n", session.exercise.describe(trial.input).c_str(),
-        trial.passed() ? "the result is right" : session.without_folder(trial.fault().sentence()).c_str());
+    const Hints faults = proven_faults(examiner);
+    const std::string right =
+        faults.empty() ? "the result is right" : "the result is right, but only by luck";
+    std::printf("%s: %s\n", session.exercise.describe(trial.input).c_str(),
+                (trial.passed() ? right : session.without_folder(trial.fault().sentence())).c_str());
+    for (const Hint& fault : faults) std::printf("Hint: %s\n", session.without_folder(fault.text).c_str());
     if (trial.reply.returned() && !trial.difference().acceptable) {
         std::printf("%s\n", draw_grid(trial).c_str());
     }
     std::printf(
         "%s\nStopping in thread (%s) of block (%s). If the program just ends, no launch has that thread.\n"
+        "BLOCK= and THREAD= choose another.\n"
         "Type next for one line, print NAME for a value, info locals for all, and quit to leave.\n\n",
         list_launches(trial.reply).c_str(), spell(thread).c_str(), spell(block).c_str());
     std::fflush(stdout);

@@ -95,6 +95,12 @@ class Run(FolderTest):
         self.assertRegex(printed.partition("gdb) ")[0], r"at \S*cuda_warmup.cu:1[12]\n")
         self.assertIn("i is 300", printed)
 
+    @unittest.skipUnless(shutil.which("gdb"), "needs gdb")
+    def test_the_debugger_says_why_a_right_result_fails(self):
+        self.write({"cuda_warmup.cu": RIGHT.replace(b"if (i < length) dest[i] = src[i] + ", b"dest[i] = src[i] + ")})
+        printed = self.make("debug", "BACKEND=cpu", "EXERCISE=warmup", f"SUBMISSION={self.folder}", input="quit\n")
+        self.assertRegex(printed, r"right, but only by luck\nHint: cuda_warmup.cu:\d+: thread \(1, 0, 0\) .*out of bounds")
+
     @unittest.skipUnless(shutil.which("clangd-22"), "needs clangd-22")
     def test_clangd_finds_no_error_in_right_files(self):
         self.make("build/compile_commands.json")
