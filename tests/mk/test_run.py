@@ -99,7 +99,9 @@ class Run(FolderTest):
     def test_the_debugger_says_why_a_right_result_fails(self):
         self.write({"cuda_warmup.cu": RIGHT.replace(b"if (i < length) dest[i] = src[i] + ", b"dest[i] = src[i] + ")})
         printed = self.make("debug", "BACKEND=cpu", "EXERCISE=warmup", f"SUBMISSION={self.folder}", input="quit\n")
-        self.assertRegex(printed, r"right, but only by luck\nHint: cuda_warmup.cu:\d+: thread \(1, 0, 0\) .*out of bounds")
+        self.assertRegex(
+            printed, r"right, but only by luck\nHint: cuda_warmup.cu:\d+: thread \(1, 0, 0\) .*out of bounds"
+        )
 
     @unittest.skipUnless(shutil.which("clangd-22"), "needs clangd-22")
     def test_clangd_finds_no_error_in_right_files(self):
