@@ -79,13 +79,20 @@ class Facts:
             return [f"{self.threshold(section):.4g}"]
         return re.findall(r"[^\s@:]+", section.text(key))
 
-    def threshold(self, section: Section) -> float:
-        """As grader/rubric/calibration.cpp finds it."""
+    def measured_thresholds(self, section: Section) -> list[float]:
+        """As grader/rubric/calibration.cpp finds them."""
         exercise, default = self.sections[section.name.split("/")[0]], section.number("threshold")
         sizes, _, pattern = "".join((section.text("workload") or exercise.text("timed")).split()).partition(":")
         pattern = pattern or exercise.text("patterns").partition(" ")[0]
         own = FILLERS.sub("", f"{section.name} {sizes}:{pattern} {default:g}")
-        return min((value for key, value in self.calibrated if FILLERS.sub("", key) == own), default=default)
+        return [value for key, value in self.calibrated if FILLERS.sub("", key) == own]
+
+    def threshold(self, section: Section) -> float:
+        return min(self.measured_thresholds(section), default=section.number("threshold"))
+
+    def is_calibrated(self, exercise: str) -> bool:
+        sections = (self.sections[criterion.id] for criterion in self.terms[exercise].criteria)
+        return all(self.measured_thresholds(section) for section in sections if section.text("check") == "speed")
 
     def in_prose(self, text: str) -> str:
         def figure(found: re.Match[str]) -> str:

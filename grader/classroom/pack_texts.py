@@ -21,6 +21,10 @@ HANDOUT = "handout.md"
 WRITTEN_FOR = Path("tools/handout-site.json")  # the settings that stand in the repository's texts
 OTHER_TEXTS = ("handout/**/*.md", "handout/*.ipynb", "*.ipynb")
 NOT_IN_THE_PACK = ("README.md", "docs/instructor.md", "solutions/*/job.sh")
+UNCALIBRATED = (
+    "Warning: the {card} has no calibration for the speed levels of {exercises}.\n"
+    "The rubric's thresholds apply, and even the solutions may miss them on that card. First run: make calibrate"
+)
 
 
 def texts_in(patterns: tuple[str, ...]) -> dict[str, str]:
@@ -59,6 +63,8 @@ def main(target: Path, rubric: str, typed: str, site: Site) -> None:
             print(f"Refreshed {name}")
     if is_pack:
         print(*chosen)
+        if uncalibrated := [exercise for exercise in chosen if not facts.is_calibrated(exercise)]:
+            print(UNCALIBRATED.format(card=site["CARD"], exercises=", ".join(uncalibrated)), file=sys.stderr)
     else:
         write_whole(WRITTEN_FOR, json.dumps({name: site[name] for name in PHRASES if name in site}, indent=2) + "\n")
 

@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 from pathlib import Path
@@ -78,6 +79,17 @@ class Handout(FolderTest):
         self.assertIn(" 2.4x", self.row(text, "Blur", "tiled"))
         self.assertIn(" 12.4x", self.row(text, "Sobel", "shared"))
         self.assertIn(" 6x", self.row(text, "Blur", "coalesced"))  # its calibration has lapsed
+
+    def test_a_pack_warns_of_levels_that_are_not_calibrated(self):
+        self.rubric = with_value(self.rubric, "raytracer/tuned", "threshold", 3)
+        self.rubric = with_value(self.rubric, "raytracer", "timed", "64x48 : crowd")
+        self.refresh()
+        site = [f"{name}={value}" for name, value in json.loads(Path("tools/handout-site.json").read_text()).items()]
+        words = ["python3", "-B", "-m", "grader.classroom.pack_texts", self.folder / "pack", "", "warmup raytracer"]
+        for card, is_the_sites in (("nvidia-l40", False), ("tesla-v100-pcie-16gb", True)):
+            self.write({f"lab/grader/calibration/{card}.ini": b"raytracer/tuned 64x48@0:crowd 3 = 5\n"})
+            printed = self.command(*words, *site, "CARD=V100", cwd=self.lab)
+            self.assertEqual("V100 has no calibration for the speed levels of raytracer." in printed, not is_the_sites)
 
     def test_another_site_and_back(self):
         self.write({"lab/site.mk": ELSEWHERE.encode()})
