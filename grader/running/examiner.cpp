@@ -61,8 +61,9 @@ Trial Examiner::run(const Case& input, Job job, const CallOptions& options) {
 
 Trial Examiner::try_out(Trial trial) {
     history.push_back(trial.input);
+    const std::string input = trial.input.parameters.empty() ? "" : exercise.describe(trial.input);
     for (int tried = 1;; ++tried) {
-        trial.reply = call(trial.job, trial.options, exercise.describe(trial.input));
+        trial.reply = call(trial.job, trial.options, input);
         trial.comparison = compare_outputs(rubric, trial.job, trial.solution, trial.reply.outputs);
         if (tried == THREAD_ORDERS || !trial.passed() || trial.reply.find(Finding::StreamOrder) == nullptr) {
             return trial;
