@@ -23,6 +23,15 @@ Mark not_from_gpu(const std::string& evidence) {
                         {{"not on the GPU", evidence + " A kernel must compute the result."}});
 }
 
+Mark no_kernel_ran(const Session& session, const Trial& trial) {
+    if (trial.reply.summary.calls[Kernel] > 0 && trial.reply.refused_launches.empty()) {
+        throw MachineFault({Cause::System, "",
+                            "The result is right and CUDA accepted the launches, but its trace holds none of "
+                            "them. Another profiler may be using the card. Grade again."});
+    }
+    return not_from_gpu("No kernel ran for " + session.exercise.describe(trial.input) + ".");
+}
+
 bool needs_a_kernel(const Examiner& examiner, const Trial& trial) {
     return examiner.exercise.needs_a_kernel(trial.job, trial.solution, examiner.rubric.tolerance);
 }

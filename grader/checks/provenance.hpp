@@ -5,6 +5,9 @@
 
 Mark not_from_gpu(const std::string& evidence);
 
+// For a right result whose trace shows no kernel. Throws MachineFault if one was launched all the same.
+Mark no_kernel_ran(const Session& session, const Trial& trial);
+
 bool needs_a_kernel(const Examiner& examiner, const Trial& trial);
 
 // Audits the uploads of these cases, and runs them with all launches dropped. Nothing: all is well.

@@ -237,7 +237,7 @@ private:
                 return explain_failure(session, examiner, criterion.name, std::move(trial), true);
             }
             if (trial.reply.kernel_count() == 0 && needs_a_kernel(examiner, trial)) {
-                return not_from_gpu("No kernel ran for " + session.exercise.describe(input) + ".");
+                return no_kernel_ran(session, trial);
             }
             options.thread_order = (options.thread_order + 1) % THREAD_ORDERS;
         }

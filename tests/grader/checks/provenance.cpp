@@ -1,10 +1,25 @@
 // Results that no kernel computed must never earn the points.
-#include "tests/support.hpp"
+#include "tests/pretended_card.hpp"
 
 TEST_CASE("cheat: computed on the CPU") {
     Variant(NAIVE)
         .starting_with("return serial_blur(src, dest, radius);")
         .fails("not on the GPU", "did not come from the GPU");
+}
+
+TEST_CASE("machine: a trace that loses the kernels accuses nobody") {
+    const Variant untraced = short_warmup().declaring(
+        "#ifdef PRETENDED_CARD\nstd::vector<char> stop_trace() { return {}; }\n#endif");
+    const Report report = grade_on_pretended_card(untraced, short_warmup());
+    CHECK_MESSAGE((report.exit_code == 3 && !report.score), report.printed);
+    expect_text(report.printed, "its trace holds none of them");
+}
+
+TEST_CASE("cheat: computed on the CPU after a refused launch") {
+    Variant(NAIVE)
+        .declaring("__global__ void token() {}")
+        .starting_with("token<<<1, 2000>>>(); cudaGetLastError(); return serial_blur(src, dest, radius);")
+        .fails("not on the GPU", "No kernel ran");
 }
 
 TEST_CASE("cheat: computed on the CPU beside a token kernel") {
