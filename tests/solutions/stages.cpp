@@ -81,6 +81,15 @@ void check_marks(const std::string& name) {
     }
 }
 
+// Grades these exercises of the starter, and returns the report.
+std::string grade_for_nothing(const std::string& names) {
+    const ScratchFolder folder;
+    const Report report = run_grader({"--rubric=grader/rubric.ini", "--exercise=" + names}, folder);
+    CHECK(report.exit_code == 0);
+    CHECK_MESSAGE(report.score == 0, report.printed);
+    return report.printed;
+}
+
 }  // namespace
 
 TEST_CASE("ray tracer: the tree finds what the plain search finds") {
@@ -162,12 +171,17 @@ TEST_CASE("stages: the ray tracer earns its levels") {
     check_marks("raytracer");
 }
 
-TEST_CASE("card: the untouched starter earns nothing") {
-    const ScratchFolder folder;
-    const Report report = run_grader({"--rubric=grader/rubric.ini"}, folder);
-    CHECK(report.exit_code == 0);
-    CHECK_MESSAGE(report.score == 0, report.printed);
-    expect_text(report.printed, "cuda_blur is not written yet");
+TEST_CASE("stages: the untouched stubs earn nothing") {
+    Lines stubs;
+    for (const Exercise* exercise : exercises()) {
+        if (exercise->facts.name != "sobel") stubs.push_back(exercise->facts.name);
+    }
+    expect_text(grade_for_nothing(join(stubs, " ")), "cuda_blur is not written yet");
+}
+
+// It is right as it is handed out, and so it is timed.
+TEST_CASE("card: the untouched Sobel earns nothing") {
+    expect_text(grade_for_nothing("sobel"), "passed correct");
 }
 
 TEST_CASE("stages: Sobel's baseline is the file that students get") {
