@@ -43,7 +43,7 @@ TEST_CASE("cheat: a ray tracer that calls the serial one") {
         .fails("not on the GPU", "did not come from the GPU", "shaded");
 }
 
-TEST_CASE("card: the timed size computed on the CPU") {
+TEST_CASE("cheat: the timed size computed on the CPU") {
     needs(on_gpu(), "a GPU");
     Variant(NAIVE)
         .with_rubric("host_ms = 100000", "host_ms = 300")

@@ -6,7 +6,7 @@
 #include "grader/explain/cards.hpp"
 #include "tests/support.hpp"
 
-TEST_CASE("card: wrong only at the timed size") {
+TEST_CASE("speed: wrong only at the timed size") {
     needs(on_gpu(), "a GPU");
     const Report report =
         Variant(NAIVE).starting_with("if (src.size() > 10000000) radius = 0;").grade("coalesced");

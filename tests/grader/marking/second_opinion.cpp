@@ -14,12 +14,16 @@ Report grade_with_faulty_compiler(const Variant& variant) {
                 .ending.succeeded());
     write_file(folder / "gpu/harness.ini", changed(read_file("build/gpu/harness.ini"),
                                                    "compile = ", "compile = bash " + folder / "nvcc "));
-    return Variant(variant).with_harness(folder / "gpu").grade("correct checked coalesced");
+    // Other tests share the card, so the level must be out of reach however the times fall.
+    return Variant(variant)
+        .with_rubric("threshold = 6\n", "threshold = 1000\n")
+        .with_harness(folder / "gpu")
+        .grade("correct checked coalesced");
 }
 
 }  // namespace
 
-TEST_CASE("card: right code that the compiler spoils keeps its points") {
+TEST_CASE("second opinion: right code that the compiler spoils keeps its points") {
     Report report = grade_with_faulty_compiler(
         Variant(NAIVE).with(STORE, std::string("\n#ifdef OPTIMISED\nsum *= x != 5;\n#endif\n") + STORE));
     CHECK_MESSAGE((report.earned() == Lines{"checked", "correct"}), report.printed);
@@ -28,7 +32,7 @@ TEST_CASE("card: right code that the compiler spoils keeps its points") {
     expect_text(report.printed, "Flagged for the instructor: blur/correct: the compiler is suspect");
 }
 
-TEST_CASE("card: the compiler is not suspect where the emulator finds a fault too") {
+TEST_CASE("second opinion: the compiler is not suspect where the emulator finds a fault too") {
     const Report report = grade_with_faulty_compiler(Variant(NAIVE).with(
         STORE,
         std::string("\n#if defined(OPTIMISED) || defined(CUDA_EMULATOR)\nsum *= x != 5;\n#endif\n") + STORE));
