@@ -49,8 +49,9 @@ run_all() { xargs -r -d '\n' -n 1 -P "$1" bash -c "run_test \"\$1\"" _; }
 {
     # Tests that measure the card must have it to themselves.
     # The others spend most of their time on making contexts, which is quicker with one queue.
-    # The tests of the stages are long, and would end alone if they came last.
-    { grep $'\tstages: ' <<<"$tests"; grep -vE $'\t(card|stages): ' <<<"$tests"; } |
+    # The long ones start first, or they would end alone.
+    long='stages|unwritten|pack|term'
+    { grep -E $'\t'"($long): " <<<"$tests"; grep -vE $'\t'"(card|$long): " <<<"$tests"; } |
         CUDA_DEVICE_MAX_CONNECTIONS=1 run_all "$(nproc)"
     grep $'\tcard: ' <<<"$tests" | run_all 1
 } | tee $logs/all
