@@ -127,7 +127,7 @@ class Pack(FolderTest):
 
         self.write({"submission/submission.tar.gz": tar_of({"starter/warmup/cuda_warmup.cu": PARTLY_RIGHT})})
         self.command("bash", "source/run_autograder", **options)
-        self.assertEqual(json.loads(results.read_text())["score"], 2)
+        self.assertEqual(json.loads(results.read_text())["score"], 2, results.read_text())
 
         self.write({"submission/cuda_warmup.cu": RIGHT})
         self.command("bash", "source/run_autograder", **options)
