@@ -40,6 +40,7 @@ class Pack(FolderTest):
 
     def test_another_rubric_decides_the_exercises_and_the_handout(self):
         lab = self.copy_of_lab(with_build=True)
+        self.deps = "DEPS=" + Path("build/deps/source").read_text().strip()  # another would rebuild it all
         rubric = re.search(r"(?s)\[limits\].*?(?=\n\[average\])", Path("grader/rubric.ini").read_text())[0]
         rubric = re.sub(r"(?s)(\[blur/tiled\].*?threshold = )\S+", r"\g<1>2.75", rubric, count=1)
         self.write({"my rubric.ini": rubric.encode()})
