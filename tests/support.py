@@ -65,7 +65,12 @@ class FolderTest(unittest.TestCase):
         def ignore(at, names):
             return [name for name in names if (at == "." and name.startswith(left_out)) or name in ("test-logs", "ci")]
 
-        return lab if lab.exists() else shutil.copytree(".", lab, symlinks=True, ignore=ignore)
+        if not lab.exists():
+            shutil.copytree(".", lab, symlinks=True, ignore=ignore)
+            for link in lab.glob("build/deps/include/*"):  # they may lead into a folder that was left out
+                link.unlink()
+                link.symlink_to(link.relative_to(lab).resolve())
+        return lab
 
     def command(self, *words, code=0, **options):
         run = subprocess.run(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False, **options)
