@@ -21,13 +21,14 @@ bool is_passed_on(const std::string& variable) {
 }
 
 Lines as_user(const std::string& name, const ScratchFolder& scratch, bool may_write) {
-    const passwd* user = getpwnam(name.c_str());
+    passwd entry{}, *user = nullptr;
+    char texts[1 << 14];
+    getpwnam_r(name.c_str(), &entry, texts, sizeof texts, &user);  // several threads start commands at once
     if (user == nullptr) throw std::runtime_error("there is no user called " + name);
     if (may_write) {
         Lines paths = {scratch.path()};
-        for (const auto& entry : fs::recursive_directory_iterator(scratch.path())) {
-            paths.push_back(entry.path());
-        }
+        for (const auto& file : fs::recursive_directory_iterator(scratch.path()))
+            paths.push_back(file.path());
         for (const std::string& path : paths) {
             if (lchown(path.c_str(), user->pw_uid, user->pw_gid) != 0) {
                 throw std::runtime_error("only root can lend a command to " + name);

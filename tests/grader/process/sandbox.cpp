@@ -1,5 +1,9 @@
 // What a student's code can and cannot reach.
+#include "grader/process/sandbox.hpp"
+
 #include <filesystem>
+#include <future>
+#include <set>
 
 #include "tests/support.hpp"
 
@@ -52,4 +56,27 @@ TEST_CASE("sandbox: bubblewrap 0.4 confines as well") {
                           .in_sandbox();
     setenv("PATH", join({folder.path(), shell("printf %s \"$PATH\"").output}, ":").c_str(), 1);
     variant.passes();
+}
+
+// A student's file is built for the card, the emulator and the explainer at once.
+TEST_CASE("sandbox: commands that start side by side all get the same user") {
+    Sandbox sandbox;
+    sandbox.user = "nobody";
+    const ScratchFolder scratch;
+    const auto confine_often = [&] {
+        std::set<std::string> commands;
+        for (int i = 0; i < 10000; ++i)
+            commands.insert(join(sandbox.confine({"id"}, {}, scratch, false), " "));
+        return commands;
+    };
+    std::vector<std::future<std::set<std::string>>> threads(12);
+    for (auto& thread : threads) thread = std::async(std::launch::async, confine_often);
+    std::set<std::string> commands;
+    for (auto& thread : threads) commands.merge(thread.get());
+    CHECK(commands.size() == 1);
+    expect_text(*commands.begin(), "--reuid=" + trim(shell("id -u nobody").output) + " ");
+
+    sandbox.user = "no such person";
+    expect_text(error_of([&] { sandbox.confine({"id"}, {}, scratch, false); }),
+                "no user called no such person");
 }
