@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "grader/building/kept_fields.hpp"
+#include "grader/process/process.hpp"
 #include "starter/common/files.hpp"
 
 namespace fs = std::filesystem;
@@ -39,7 +40,12 @@ std::optional<std::string> KeptBuild::restore() const {
     for (std::size_t i = PRODUCTS; i < fields.size(); i += 2) {
         write_file(scratch_ / fields[i], moved(fields[i + 1]));
     }
-    fs::permissions(scratch_ / "worker", fs::perms::owner_all);
+    // A process that another thread has just started may still hold these files open for writing, and Linux
+    // would then refuse to run the worker. A copy that this process never opened is free of that.
+    fs::rename(scratch_ / "worker", scratch_ / "restored");
+    if (!run_command({"install", scratch_ / "restored", scratch_ / "worker"}).ending.succeeded())
+        return std::nullopt;
+    fs::remove(scratch_ / "restored");
     name_build(fields);
     return moved(fields[PRINTED]);
 }

@@ -1,5 +1,9 @@
 // A file is compiled again exactly when something that it is made from has changed.
+#include "grader/building/kept_build.hpp"
+
+#include <atomic>
 #include <filesystem>
+#include <future>
 
 #include "tests/support.hpp"
 
@@ -39,4 +43,24 @@ TEST_CASE("build: an unchanged file is not compiled again") {
     CHECK((compiles() == 1 && report.score == 1));
     write_file(folder / "cuda_warmup.cu", changed(variant.source, "> threshold", ">= threshold"));
     CHECK((compiles() == 1 && report.score == 0));
+}
+
+// Linux runs no file that is open for writing, and a new process inherits what other threads have open.
+TEST_CASE("build: a kept worker starts although other processes start while it is restored") {
+    const ScratchFolder folder, scratch;
+    write_file(scratch / "headers", "");
+    write_file(scratch / "worker", "#!/bin/sh\nexit 7\n" + std::string(4 << 20, '#'));
+    const KeptBuild kept(folder.path(), {"blur"}, {}, {}, scratch);
+    kept.keep({}, "");
+
+    std::atomic<bool> is_restoring = true;
+    const std::future<void> meanwhile = std::async(std::launch::async, [&] {
+        while (is_restoring) run_command({"sleep", "0.01"});
+    });
+    for (int i = 0; i < 40; ++i) {
+        CHECK(kept.restore());
+        const Finished run = run_command({scratch / "worker"});
+        CHECK_MESSAGE(run.ending.code == 7, run.output);
+    }
+    is_restoring = false;
 }
