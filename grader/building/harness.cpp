@@ -70,20 +70,20 @@ Fault Harness::build(const Exercise& exercise, const Sources& sources, const Scr
         if (printed != nullptr) *printed = *said;
         return {};
     }
-    const auto run = [&](const Lines& command) {
-        return run_command(confine(Lines{"env", "LC_ALL=C"} + command, exercise, scratch, true), limits);
-    };
+    // Once, before any compiler's files come and go in the folder that this hands over.
+    const Lines confined = confine({"env", "LC_ALL=C"}, exercise, scratch, true);
+    const auto run = [&](const Lines& command) { return run_command(confined + command, limits); };
     const Lines includes = {"-I" + folder, "-Istarter/" + exercise.facts.name};
     const auto compile = [&] {
         return run(compile_ + flags + includes + (keeps_builds_ ? kept.compiler_flags() : Lines()) +
                    Lines{"-c", folder + exercise.file(), "-o", scratch / "student.o"});
     };
     const auto ask_nvcc = [&](const std::string& phase, const std::string& source) {
-        return run(nvcc_ + includes + Lines{phase, source, "-o", scratch / "nvcc.out"});
+        return run(nvcc_ + includes + Lines{phase, "-x", "cu", source, "-o", scratch / "nvcc.out"});
     };
     Finished step = nvcc_.empty() || !flags.empty()
                         ? compile()
-                        : give_nvcc_the_last_word(compile, ask_nvcc, folder + exercise.file(), scratch);
+                        : give_nvcc_the_last_word(compile, ask_nvcc, folder + exercise.file());
     const std::string said = step.output;
     if (step.ending.succeeded()) {
         if (printed != nullptr) *printed = said;

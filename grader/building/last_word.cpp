@@ -2,10 +2,9 @@
 
 #include "grader/building/build_output.hpp"
 #include "grader/process/allowance.hpp"
-#include "starter/common/files.hpp"
 
 Finished give_nvcc_the_last_word(const std::function<Finished()>& emulate, const AskNvcc& nvcc,
-                                 const std::string& source, const ScratchFolder& scratch) {
+                                 const std::string& source) {
     // The kernels alone take half the time, and the emulator's compiler sees to the host's code.
     std::future<Finished> meanwhile = std::async(side_by_side(), nvcc, "-cubin", source);
     Finished emulated = emulate();
@@ -23,6 +22,5 @@ Finished give_nvcc_the_last_word(const std::function<Finished()>& emulate, const
         throw MachineFault({Cause::EmulatorLimit, file,
                             "nvcc accepts this file, but the emulator cannot build it (" + error + ")"});
     }
-    write_file(scratch / "empty.cu", "");
-    return nvcc("-c", scratch / "empty.cu").ending.succeeded() ? real : emulated;
+    return nvcc("-c", "/dev/null").ending.succeeded() ? real : emulated;
 }

@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "grader/process/process.hpp"
-#include "grader/process/scratch.hpp"
 
 // Runs nvcc on `source`, as far as `phase` says.
 using AskNvcc = std::function<Finished(const std::string& phase, const std::string& source)>;
@@ -12,4 +11,4 @@ using AskNvcc = std::function<Finished(const std::string& phase, const std::stri
 // Compiles for the emulator with nvcc beside it. What nvcc rejects fails with its message. For what only the
 // emulator rejects, it throws the MachineFault of a limit. An nvcc that does not work has no say.
 Finished give_nvcc_the_last_word(const std::function<Finished()>& emulate, const AskNvcc& nvcc,
-                                 const std::string& source, const ScratchFolder& scratch);
+                                 const std::string& source);
