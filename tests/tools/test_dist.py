@@ -16,6 +16,10 @@ class Pack(FolderTest):
         super().setUp()
         os.environ.pop("DEPS", None)  # the pack brings its own headers
 
+    def built_copy(self):
+        self.deps = "DEPS=" + Path("build/deps/source").read_text().strip()  # another would rebuild it all
+        return self.copy_of_lab(with_build=True)
+
     def make_in_copy(self, *words, code=0):
         """The instructor's own build/cuda-lab.tar.gz is left alone."""
         lab = self.copy_of_lab()
@@ -39,8 +43,7 @@ class Pack(FolderTest):
         self.assertIn("raytracer", (pack / "grader/rubric.ini").read_text())
 
     def test_another_rubric_decides_the_exercises_and_the_handout(self):
-        lab = self.copy_of_lab(with_build=True)
-        self.deps = "DEPS=" + Path("build/deps/source").read_text().strip()  # another would rebuild it all
+        lab = self.built_copy()
         rubric = re.search(r"(?s)\[limits\].*?(?=\n\[average\])", Path("grader/rubric.ini").read_text())[0]
         rubric = re.sub(r"(?s)(\[blur/tiled\].*?threshold = )\S+", r"\g<1>2.75", rubric, count=1)
         self.write({"my rubric.ini": rubric.encode()})
@@ -81,7 +84,7 @@ class Pack(FolderTest):
         self.assertFalse((lab / "build/cuda-lab.tar.gz").exists())
 
     def test_a_read_only_copy_grades_submits_and_explains(self):
-        self.copy_of_lab(with_build=True)
+        self.built_copy()
         pack = self.unpack("EXERCISE=warmup average", "EXPLAIN=on")
         for name in ("handout.md", "starter/answers.md"):
             self.assertEqual(
