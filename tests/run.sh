@@ -50,7 +50,7 @@ run_all() { xargs -r -d '\n' -n 1 -P "$1" bash -c "run_test \"\$1\"" _; }
     # Tests that measure the card must have it to themselves.
     # The others spend most of their time on making contexts, which is quicker with one queue.
     # The long ones start first, or they would end alone.
-    long='stages|unwritten|pack|term'
+    long='stages|unwritten|pack|term|second opinion'
     { grep -E $'\t'"($long): " <<<"$tests"; grep -vE $'\t'"(card|$long): " <<<"$tests"; } |
         CUDA_DEVICE_MAX_CONNECTIONS=1 run_all "$(nproc)"
     grep $'\tcard: ' <<<"$tests" | run_all 1
