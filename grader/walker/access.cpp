@@ -27,11 +27,41 @@ Word combine(const Instruction& in, Word old, Word value, Word other) {
     return in.has("and") ? old & value : in.has("or") ? old | value : old ^ value;
 }
 
-Word read(const char* memory, int bytes) {
-    Word word = 0;
-    if (bytes == 1) return static_cast<unsigned char>(*memory);
-    std::memcpy(&word, memory, bytes == 4 ? 4 : bytes);  // the usual size is then one instruction
-    return word;
+// Where each lane's access begins.
+using Places = std::array<char*, WARP_LANES>;
+
+// Loads or stores all parts of a vector. With the size as a type, each copy is one instruction.
+template <typename Part>
+void move_parts(const Instruction& in, Lanes* registers, const Places& places, Mask active) {
+    const Extend extend(in.type());
+    std::size_t offset = 0;
+    for (const int part : in.operands[0]) {
+        Lanes& values = registers[part];
+        if (in.form == Instruction::Load) {
+            for_lanes(active, [&](int lane) {
+                Part value;
+                std::memcpy(&value, places[lane] + offset, sizeof value);
+                values[lane] = extend(value);
+            });
+        } else {
+            for_lanes(active,
+                      [&](int lane) { std::memcpy(places[lane] + offset, &values[lane], sizeof(Part)); });
+        }
+        offset += sizeof(Part);
+    }
+}
+
+void update_atomically(const Instruction& in, Lanes* registers, const Places& places, Mask active) {
+    const bool returns = in.name == "atom";
+    const int size = in.type().bits / 8;
+    for_lanes(active, [&](int lane) {
+        Word old = 0;
+        std::memcpy(&old, places[lane], size);
+        const Word result = combine(in, old, registers[in.operands[returns ? 1 : 0][0]][lane],
+                                    registers[in.operands.back()[0]][lane]);
+        std::memcpy(places[lane], &result, size);
+        if (returns) registers[in.operands[0][0]][lane] = old;
+    });
 }
 
 Stop out_of_bounds(const char* memory) {
@@ -45,7 +75,8 @@ char* within(std::vector<char>& memory, Word offset, int bytes, const char* name
 
 }  // namespace
 
-char* BlockWalk::locate(Warp& warp, int lane, Space space, Word address, int bytes, Allocation& allocation) {
+inline char* BlockWalk::locate(Warp& warp, int lane, Space space, Word address, int bytes,
+                               Allocation& allocation) {
     if ((address & (bytes - 1)) != 0) {
         throw Stop{Finding::MemoryError, format("an access of %d bytes is not aligned to its size", bytes)};
     }
@@ -96,12 +127,12 @@ int BlockWalk::count(Warp& warp, const Instruction& instruction, Space space, co
 }
 
 int BlockWalk::access(Warp& warp, Frame& frame, const Instruction& instruction, Mask active) {
-    const std::vector<int>& data = instruction.operands[0];
-    const int size = instruction.type().bits / 8, bytes = size * static_cast<int>(data.size());
-    const Extend extend(instruction.type());
+    const int size = instruction.type().bits / 8,
+              bytes = size * static_cast<int>(instruction.operands[0].size());
     Lanes* registers = frame.registers.data();
 
     Lanes addresses;
+    Places places;
     Space space = instruction.space;
     Allocation allocation;
     for_lanes(active, [&](int lane) {
@@ -111,23 +142,14 @@ int BlockWalk::access(Warp& warp, Frame& frame, const Instruction& instruction, 
                 std::min<Word>(address >> SPACE_SHIFT, static_cast<Word>(Space::Parameter)));
         }
         addresses[lane] = address = space > Space::Global ? address & 0xFFFFFFFF : address;
-        char* memory = locate(warp, lane, space, address, bytes, allocation);
-        if (instruction.form == Instruction::Atomic) {
-            const bool returns = instruction.name == "atom";
-            const Word old = read(memory, size);
-            const Word result =
-                combine(instruction, old, registers[instruction.operands[returns ? 1 : 0][0]][lane],
-                        registers[instruction.operands.back()[0]][lane]);
-            std::memcpy(memory, &result, size);
-            if (returns) registers[data[0]][lane] = old;
-            return;
-        }
-        for (const int part : data) {
-            if (instruction.form == Instruction::Load) registers[part][lane] = extend(read(memory, size));
-            if (instruction.form == Instruction::Store) std::memcpy(memory, &registers[part][lane], size);
-            memory += size;
-        }
+        places[lane] = locate(warp, lane, space, address, bytes, allocation);
     });
+    const auto touch = instruction.form == Instruction::Atomic ? update_atomically
+                       : size == 1                             ? move_parts<std::uint8_t>
+                       : size == 2                             ? move_parts<std::uint16_t>
+                       : size == 4                             ? move_parts<std::uint32_t>
+                                                               : move_parts<std::uint64_t>;
+    touch(instruction, registers, places, active);
     if (instruction.wide_bytes < 0) return 0;
     if (instruction.wide_bytes > 0) {
         for_lanes(active, [&](int lane) { addresses[lane] &= -static_cast<Word>(instruction.wide_bytes); });
