@@ -62,12 +62,12 @@ struct Race {
 };
 std::optional<Race> unsettled;
 
-bool is_unordered(const Stamp& earlier, bool is_shared) {
-    if (earlier.barrier != running.barrier) {
+bool is_unordered(const Stamp& earlier, const Stamp& own, bool is_shared) {
+    if (earlier.barrier != own.barrier) {
         return !is_shared && earlier.barrier >= running.launch_start && earlier.barrier < running.block_start;
     }
-    return earlier.thread != running.thread && (earlier.thread / warpSize != running.thread / warpSize ||
-                                                earlier.warp_meeting == running.warp_meeting);
+    const bool is_other_warp = (earlier.thread ^ own.thread) >= warpSize;
+    return is_other_warp || (earlier.thread != own.thread && earlier.warp_meeting == own.warp_meeting);
 }
 
 __attribute__((noinline)) void shape_shadow(Region& region, int shift) {
@@ -100,9 +100,9 @@ __attribute__((noinline)) void suspect(const Event& event, const Region& region,
                  std::string(event.address, may_be_harmless ? event.bytes : 0)};
 }
 
-void remember(Shadow& shadow, int slot, std::size_t cell, const Stamp& own, bool is_shared) {
+inline void remember(Shadow& shadow, int slot, std::size_t cell, const Stamp& own, bool is_shared) {
     Stamp& first = shadow.at(slot, cell);
-    (is_unordered(first, is_shared) ? shadow.at(slot + 1, cell) : first) = own;
+    (is_unordered(first, own, is_shared) ? shadow.at(slot + 1, cell) : first) = own;
 }
 
 std::string advise(const Race& race) {
@@ -161,6 +161,41 @@ void tell(const Race& race) {
     report_fault(text, kind, line);
 }
 
+// Inlined, so that a caller's constants remove most of its branches.
+__attribute__((always_inline)) inline void check_cells(const Event& event, Region& region, Touch touch,
+                                                       bool is_shared, bool has_atomics) {
+    Shadow& shadow = *region.shadow;
+    const std::size_t offset = event.address - region.begin;
+    const Stamp own{running.barrier, running.warp_meeting, running.thread,
+                    static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(event.pc))};
+    bool is_unwritten = false;
+    for (std::size_t cell = offset >> shadow.shift; cell < (offset + event.bytes) >> shadow.shift; ++cell) {
+        const auto meet = [&](int slot) {
+            if (is_unordered(shadow.at(slot, cell), own, is_shared)) {
+                suspect(event, region, slot, shadow.at(slot, cell));
+            }
+        };
+        meet(Store);
+        is_unwritten |= shadow.at(Store, cell).barrier < running.block_start &&
+                        (!has_atomics || shadow.at(Atomic, cell).barrier < running.block_start);
+        if (touch != Touch::Load) {
+            meet(Load);
+            meet(OtherLoad);
+        }
+        if (touch != Touch::Atomic && has_atomics) {
+            meet(Atomic);
+            meet(OtherAtomic);
+        }
+        if (touch == Touch::Store) {
+            shadow.at(Store, cell) = own;
+        } else {
+            remember(shadow, touch == Touch::Load ? Load : Atomic, cell, own, is_shared);
+        }
+    }
+    if (touch == Touch::Atomic) shadow.last_atomic = running.barrier;
+    if (is_shared && is_unwritten && touch != Touch::Store) check_shared_is_written(event, region);
+}
+
 }  // namespace
 
 void settle_race() {
@@ -190,37 +225,14 @@ void check_race(const Event& event, Region& region) {
         shape_shadow(region, is_whole_words ? 2 : 0);
     }
 
-    Shadow& shadow = *region.shadow;
     const bool is_shared = region.space == Space::Shared;
-    const bool has_atomics = shadow.last_atomic >= (is_shared ? running.block_start : running.launch_start);
-    const Stamp own{running.barrier, running.warp_meeting, running.thread,
-                    static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(event.pc))};
-    bool is_unwritten = false;
-    for (std::size_t cell = offset >> shadow.shift; cell < (offset + event.bytes) >> shadow.shift; ++cell) {
-        const auto meet = [&](int slot) {
-            if (is_unordered(shadow.at(slot, cell), is_shared)) {
-                suspect(event, region, slot, shadow.at(slot, cell));
-            }
-        };
-        meet(Store);
-        is_unwritten |= shadow.at(Store, cell).barrier < running.block_start &&
-                        (!has_atomics || shadow.at(Atomic, cell).barrier < running.block_start);
-        if (event.touch != Touch::Load) {
-            meet(Load);
-            meet(OtherLoad);
-        }
-        if (event.touch != Touch::Atomic && has_atomics) {
-            meet(Atomic);
-            meet(OtherAtomic);
-        }
-        if (event.touch == Touch::Store) {
-            shadow.at(Store, cell) = own;
-        } else {
-            remember(shadow, event.touch == Touch::Load ? Load : Atomic, cell, own, is_shared);
-        }
+    const bool has_atomics =
+        region.shadow->last_atomic >= (is_shared ? running.block_start : running.launch_start);
+    if (is_shared && event.touch == Touch::Load && !has_atomics) {
+        check_cells(event, region, Touch::Load, true, false);  // most of a tiled kernel's accesses
+    } else {
+        check_cells(event, region, event.touch, is_shared, has_atomics);
     }
-    if (event.touch == Touch::Atomic) shadow.last_atomic = running.barrier;
-    if (is_shared && is_unwritten && event.touch != Touch::Store) check_shared_is_written(event, region);
 }
 
 }  // namespace emu
