@@ -27,8 +27,9 @@ Lines as_user(const std::string& name, const ScratchFolder& scratch, bool may_wr
     if (user == nullptr) throw std::runtime_error("there is no user called " + name);
     if (may_write) {
         Lines paths = {scratch.path()};
-        for (const auto& file : fs::recursive_directory_iterator(scratch.path()))
+        for (const auto& file : fs::recursive_directory_iterator(scratch.path())) {
             paths.push_back(file.path());
+        }
         for (const std::string& path : paths) {
             if (lchown(path.c_str(), user->pw_uid, user->pw_gid) != 0) {
                 throw std::runtime_error("only root can lend a command to " + name);

@@ -54,7 +54,7 @@ TEST_CASE("build: a kept worker starts although other processes start while it i
     kept.keep({}, "");
 
     std::atomic<bool> is_restoring = true;
-    const std::future<void> meanwhile = std::async(std::launch::async, [&] {
+    std::future<void> meanwhile = std::async(std::launch::async, [&] {
         while (is_restoring) run_command({"sleep", "0.01"});
     });
     for (int i = 0; i < 40; ++i) {
@@ -63,4 +63,5 @@ TEST_CASE("build: a kept worker starts although other processes start while it i
         CHECK_MESSAGE(run.ending.code == 7, run.output);
     }
     is_restoring = false;
+    meanwhile.get();
 }
