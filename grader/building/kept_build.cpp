@@ -43,8 +43,8 @@ std::optional<std::string> KeptBuild::restore() const {
     // A process that another thread has just started may still hold these files open for writing, and Linux
     // would then refuse to run the worker. A copy that this process never opened is free of that.
     fs::rename(scratch_ / "worker", scratch_ / "restored");
-    if (!run_command({"install", scratch_ / "restored", scratch_ / "worker"}).ending.succeeded())
-        return std::nullopt;
+    const Finished copy = run_command({"install", scratch_ / "restored", scratch_ / "worker"});
+    if (!copy.ending.succeeded()) return std::nullopt;
     fs::remove(scratch_ / "restored");
     name_build(fields);
     return moved(fields[PRINTED]);
