@@ -2,10 +2,12 @@
 
 host_objects = $(patsubst %.cpp,build/host/%.o,$1)
 
-build/host/%.o: %.cpp build/host/flags build/deps/ready | build/host/site.hpp build/host/precompiled/standard.hpp.gch
+build/host/%.o: %.cpp build/host/flags build/deps/ready | build/host/site.hpp $(addprefix build/host/precompiled/,standard.hpp.gch optimised.hpp.gch)
 	@mkdir -p $(@D) && echo '  c++     $<'
 	@$(CXX_LAUNCHER) $(CXX) $(host_FLAGS) $(EXTRA_FLAGS) $(depend) -c $< -o $@.part && $(finish_object)
 
+OPTIMISED := -Ibuild/host/precompiled -includeoptimised.hpp -fpch-preprocess
+build/host/grader/%.o: EXTRA_FLAGS := $(OPTIMISED)
 # Other people's code, compiled once: speed matters little, and their warnings are not ours.
 build/host/starter/common/stb.o: EXTRA_FLAGS := -O1 -w
 # Nor does it where no large data is handled, and these compile several times faster so.
@@ -13,7 +15,7 @@ LIGHT_ROOMS := . building checks explain marking process report rubric
 LIGHTLY := -O0 $(call precompiled,host)
 $(call host_objects,tools/profile.cpp tools/explain.cpp tools/debug.cpp $(subst /./,/,$(wildcard $(LIGHT_ROOMS:%=grader/%/*.cpp)))): EXTRA_FLAGS := $(LIGHTLY)
 build/host/grader/core/array.o: EXTRA_FLAGS := -O3
-build/host/emulator/%.o build/host/grader/worker/trace_emulator.o: EXTRA_FLAGS := -Iemulator/include
+build/host/emulator/%.o build/host/grader/worker/trace_emulator.o: EXTRA_FLAGS := -Iemulator/include $(OPTIMISED)
 
 # Reading the standard headers is a third of a compiler's work, so they are read once. A student's file gets only
 # those that every exercise's header brings in anyway. A compiler that cannot use the .gch reads the list itself.
@@ -22,9 +24,15 @@ checked_PRECOMPILE := $(filter-out $(EMUCC) $(call precompiled,checked),$(checke
 host_HEADERS := algorithm chrono cmath cstdio filesystem functional map memory optional set stdexcept string vector
 host_PRECOMPILE := $(CXX_LAUNCHER) $(CXX) $(host_FLAGS) -O0
 
+define precompile
+@mkdir -p $(@D) && printf '#include <%s>\n' $1 >$(@:.gch=)
+@$2 -x c++-header $(@:.gch=) -o $@.part && $(finish)
+endef
 build/%/precompiled/standard.hpp.gch: build/%/flags
-	@mkdir -p $(@D) && printf '#include <%s>\n' $($*_HEADERS) >$(@:.gch=)
-	@$($*_PRECOMPILE) -x c++-header $(@:.gch=) -o $@.part && $(finish)
+	$(call precompile,$($*_HEADERS),$($*_PRECOMPILE))
+# What was read without optimisation serves no file that is compiled with it.
+build/host/precompiled/optimised.hpp.gch: build/host/flags
+	$(call precompile,$(host_HEADERS),$(CXX_LAUNCHER) $(CXX) $(host_FLAGS))
 
 $(TRANSLATOR): build/host/emulator/translate.o
 	@$(CXX) $^ -o $@.part && $(finish)
