@@ -16,19 +16,15 @@ bool holds_each_time(Examiner& examiner, const Case& input, const CallOptions& o
     return true;
 }
 
-}  // namespace
-
 Mark not_from_gpu(const std::string& evidence) {
     return Mark::failed(Fault{Cause::NotOnGpu},
                         {{"not on the GPU", evidence + " A kernel must compute the result."}});
 }
 
+}  // namespace
+
 Mark no_kernel_ran(const Session& session, const Trial& trial) {
-    if (trial.reply.summary.calls[Kernel] > 0 && trial.reply.refused_launches.empty()) {
-        throw MachineFault({Cause::System, "",
-                            "The result is right and CUDA accepted the launches, but its trace holds none of "
-                            "them. Another profiler may be using the card. Grade again."});
-    }
+    require_traced_kernels(trial.reply);
     return not_from_gpu("No kernel ran for " + session.exercise.describe(trial.input) + ".");
 }
 

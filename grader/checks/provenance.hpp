@@ -3,8 +3,6 @@
 
 #include "grader/marking/session.hpp"
 
-Mark not_from_gpu(const std::string& evidence);
-
 // For a right result whose trace shows no kernel. Throws MachineFault if one was launched all the same.
 Mark no_kernel_ran(const Session& session, const Trial& trial);
 

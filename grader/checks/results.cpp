@@ -104,8 +104,7 @@ public:
         Examiner examiner = session.examiner(criterion.name);
         // `correct` answers for the memory errors of the whole file, whichever patterns it compares.
         const bool is_first = &criterion == session.rubric.criteria.data();
-        const auto correct = earlier.find(session.rubric.criteria[0].name);
-        const bool is_known_clean = correct != earlier.end() && correct->second.mark.status == Status::Passed;
+        const bool is_known_clean = has_passed_correct(session, earlier);
         if (!is_known_clean) examiner.worker->reset();  // a process reports each faulty line only once
 
         const std::vector<Case> cases = choose_cases(session, examiner);

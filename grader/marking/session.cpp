@@ -89,3 +89,8 @@ Lines Session::save_picture(const std::string& kind, const Trial& trial) const {
 std::string Session::without_folder(const std::string& text) const {
     return replace_all(replace_all(text, source_folder(scratch_), ""), scratch_.path() + "/", "");
 }
+
+bool has_passed_correct(const Session& session, const Verdicts& earlier) {
+    const auto correct = earlier.find(session.rubric.criteria[0].name);
+    return correct != earlier.end() && correct->second.mark.status == Status::Passed;
+}

@@ -83,3 +83,6 @@ private:
     std::map<Case, Contest> contests_;
     std::shared_future<std::shared_ptr<Twin>> twin_;  // built meanwhile
 };
+
+// Whether `correct` is among these verdicts, and has passed.
+bool has_passed_correct(const Session& session, const Verdicts& earlier);

@@ -78,6 +78,7 @@ void Contest::run_until(std::size_t pair_count) {
         if (fault) return;
         last_reply.outputs.clear();
 
+        require_traced_kernels(student);
         trace_was_incomplete |=
             student.summary.trace_incomplete != 0 ||
             student.kernel_count() < static_cast<std::size_t>(student.summary.calls[Kernel]);

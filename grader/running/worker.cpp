@@ -114,6 +114,14 @@ const Activity* Reply::longest_kernel() const {
     return longest;
 }
 
+void require_traced_kernels(const Reply& reply) {
+    const bool has_launched = reply.summary.calls[Kernel] > 0 && reply.refused_launches.empty();
+    if (!reply.returned() || !has_launched || reply.kernel_count() > 0) return;
+    throw MachineFault({Cause::System, "",
+                        "The result is right and CUDA accepted the launches, but its trace holds none of "
+                        "them. Another profiler may be using the card. Grade again."});
+}
+
 std::string plain_kernel_name(const Activity& kernel) {
     const std::string name = replace_all(excerpt(kernel.name, 1), "(anonymous namespace)", "");
     const Lines words = split(name.substr(0, name.find_first_of("<(")), " :");

@@ -35,6 +35,9 @@ struct Reply {
     const Activity* longest_kernel() const;
 };
 
+// For a call of code that is known to be right. Throws MachineFault if its launches are not in the trace.
+void require_traced_kernels(const Reply& reply);
+
 // "sobel" from "void ns::sobel<4>(int)".
 std::string plain_kernel_name(const Activity& kernel);
 

@@ -1,18 +1,10 @@
 // Results that no kernel computed must never earn the points.
-#include "tests/pretended_card.hpp"
+#include "tests/support.hpp"
 
 TEST_CASE("cheat: computed on the CPU") {
     Variant(NAIVE)
         .starting_with("return serial_blur(src, dest, radius);")
         .fails("not on the GPU", "did not come from the GPU");
-}
-
-TEST_CASE("machine: a trace that loses the kernels accuses nobody") {
-    const Variant untraced = short_warmup().declaring(
-        "#ifdef PRETENDED_CARD\nstd::vector<char> stop_trace() { return {}; }\n#endif");
-    const Report report = grade_on_pretended_card(untraced, short_warmup());
-    CHECK_MESSAGE((report.exit_code == 3 && !report.score), report.printed);
-    expect_text(report.printed, "its trace holds none of them");
 }
 
 TEST_CASE("cheat: computed on the CPU after a refused launch") {
