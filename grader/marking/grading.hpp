@@ -14,13 +14,14 @@ struct ExerciseResult {
 };
 
 struct Points {
-    double earned = 0, regular = 0, bonus = 0, not_run = 0;
+    double earned = 0, regular = 0, bonus = 0, not_run = 0, bonus_not_run = 0;
 
     void add(const ExerciseResult& result) {
         for (const auto& [criterion, mark] : result.marks) {
             (criterion->bonus ? bonus : regular) += criterion->points;
             earned += points_earned(*criterion, mark);
-            if (mark.status == Status::NotRun) not_run += criterion->points;
+            if (mark.status == Status::NotRun)
+                (criterion->bonus ? bonus_not_run : not_run) += criterion->points;
         }
     }
 };

@@ -20,6 +20,13 @@ std::string describe(const Points& points) {
            (points.bonus > 0 ? format(" (a bonus can add up to %g)", points.bonus) : "");
 }
 
+std::string describe_not_run(const Points& points) {
+    Lines parts;
+    if (points.not_run > 0) parts.push_back(format("%g points", points.not_run));
+    if (points.bonus_not_run > 0) parts.push_back(format("%g bonus points", points.bonus_not_run));
+    return join(parts, " and ");
+}
+
 }  // namespace
 
 const char* status_name(Status status) {
@@ -81,9 +88,8 @@ std::string report_exercise(const ExerciseResult& result) {
 std::string report_ending(const Grading& grading) {
     if (!grading.is_graded()) return "\nNot graded: no score was recorded.\n";
     const Points points = grading.total();
-    return "\nTotal: " + describe(points) +
-           (points.not_run > 0 ? format(". Provisional: %g points for speed %s", points.not_run,
-                                        grading.card.empty() ? "need a GPU" : "could not be measured")
-                               : "") +
-           ".\n";
+    const std::string total = "\nTotal: " + describe(points), open = describe_not_run(points);
+    if (open.empty()) return total + ".\n";
+    return total + ". Provisional: " + open + " for speed " +
+           (grading.card.empty() ? "need a GPU" : "could not be measured") + ".\n";
 }
