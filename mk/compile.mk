@@ -4,7 +4,7 @@ host_objects = $(patsubst %.cpp,build/host/%.o,$1)
 
 build/host/%.o: %.cpp build/host/flags build/deps/ready | build/host/site.hpp $(addprefix build/host/precompiled/,standard.hpp.gch optimised.hpp.gch)
 	@mkdir -p $(@D) && echo '  c++     $<'
-	@$(CXX_LAUNCHER) $(CXX) $(host_FLAGS) $(EXTRA_FLAGS) $(depend) -c $< -o $@.part && $(finish_object)
+	@$(CXX_LAUNCHER) $(CXX) $(host_FLAGS) $(EXTRA_FLAGS) $(depend) -c $< -o $(part) && $(finish_object)
 
 OPTIMISED := -Ibuild/host/precompiled -includeoptimised.hpp -fpch-preprocess
 build/host/grader/%.o: EXTRA_FLAGS := $(OPTIMISED)
@@ -26,7 +26,7 @@ host_PRECOMPILE := $(CXX_LAUNCHER) $(CXX) $(host_FLAGS) -O0
 
 define precompile
 @mkdir -p $(@D) && printf '#include <%s>\n' $1 >$(@:.gch=)
-@$2 -x c++-header $(@:.gch=) -o $@.part && $(finish)
+@$2 -x c++-header $(@:.gch=) -o $(part) && $(finish)
 endef
 build/%/precompiled/standard.hpp.gch: build/%/flags
 	$(call precompile,$($*_HEADERS),$($*_PRECOMPILE))
@@ -35,7 +35,7 @@ build/host/precompiled/optimised.hpp.gch: build/host/flags
 	$(call precompile,$(host_HEADERS),$(CXX_LAUNCHER) $(CXX) $(host_FLAGS))
 
 $(TRANSLATOR): build/host/emulator/translate.o
-	@$(CXX) $^ -o $@.part && $(finish)
+	@$(CXX) $^ -o $(part) && $(finish)
 
 # A file under starter/, solutions/ and so on sees the header of the exercise that its path names.
 exercise_of = $(firstword $(filter $(EXERCISES),$(subst /, ,$1)))
@@ -49,7 +49,7 @@ checked_TOOLS := build/checked/precompiled/standard.hpp.gch $(EMULATOR_FILES) $(
 define cuda_rule
 build/$1/%.o: %.cu $$($1_TOOLS)
 	@mkdir -p $$(@D) && echo '  $2 $$<'
-	@$$($1_COMPILE) $$($1_WARNINGS) $$(call cuda_includes,$$<) $$(depend) -c $$< -o $$@.part && $$(finish_object)
+	@$$($1_COMPILE) $$($1_WARNINGS) $$(call cuda_includes,$$<) $$(depend) -c $$< -o $$(part) && $$(finish_object)
 endef
 $(eval $(call cuda_rule,gpu,nvcc   ))
 $(eval $(call cuda_rule,cpu,emulate))
@@ -57,7 +57,7 @@ $(eval $(call cuda_rule,checked,checked))
 
 build/gpu/%.o: %.cpp build/gpu/toolkit-works build/host/flags
 	@mkdir -p $(@D) && echo '  c++     $<'
-	@$(CXX) $(host_FLAGS) $(addprefix -isystem ,$(CUDA_INCLUDES)) $(depend) -c $< -o $@.part && $(finish_object)
+	@$(CXX) $(host_FLAGS) $(addprefix -isystem ,$(CUDA_INCLUDES)) $(depend) -c $< -o $(part) && $(finish_object)
 
 # What a program of each variant links besides its own code.
 ADVICE := build/host/starter/common/gpu_advice.o

@@ -26,20 +26,20 @@ build/walked/runtime.o: grader/walker/runtime.cpp
 build/walked/gpu_facts.o: starter/common/gpu_facts.cu
 $(WITH_TOOLKIT): build/walked/harness.ini build/host/flags
 	@echo '  c++     $(filter %.cpp %.cu,$^)'
-	@$(CXX) $(host_FLAGS) $(addprefix -isystem ,$(CUDA_INCLUDES)) $(depend) -x c++ -c $(filter %.cpp %.cu,$^) -o $@.part && $(finish_object)
+	@$(CXX) $(host_FLAGS) $(addprefix -isystem ,$(CUDA_INCLUDES)) $(depend) -x c++ -c $(filter %.cpp %.cu,$^) -o $(part) && $(finish_object)
 
 WALKER := $(call host_objects,$(filter-out %/runtime.cpp,$(wildcard grader/walker/*.cpp))) $(WITH_TOOLKIT)
 SHARED_WITH_GRADING := $(call host_objects,grader/worker/main.cpp grader/worker/audit.cpp grader/core/text.cpp starter/common/files.cpp) $(ADVICE)
 
 build/walked/harness/%.a: build/host/grader/exercises/%/entry.o $$(call serial_objects,$$*) $(SHARED_WITH_GRADING) $(WALKER)
-	@mkdir -p $(@D) && rm -f $@.part
-	@ar qc $@.part $^ && $(finish)
+	@mkdir -p $(@D) && rm -f $(part)
+	@ar qc $(part) $^ && $(finish)
 
 # The baselines' estimated times. The explainer adds each when it first needs it, so here they are only forgotten.
 # The students' pack holds them all, in place of the baselines' sources.
 build/walked/baselines/%.json: build/host/bin/explain build/walked/harness/%.a grader/explain/cards.ini \
 		$$(wildcard grader/exercises/$$*/baseline.* solutions/$$*/*.cu starter/$$*/*.hpp)
-	@mkdir -p $(@D) && { cat $(filter %.json,$^) </dev/null | grep . || echo {}; } >$@.part && $(finish)
+	@mkdir -p $(@D) && { cat $(filter %.json,$^) </dev/null | grep . || echo {}; } >$(part) && $(finish)
 
 explainer: build/host/bin/explain build/walked/harness.ini $(CHOSEN:%=build/walked/harness/%.a) $(CHOSEN:%=build/walked/baselines/%.json)
 	@:

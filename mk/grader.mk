@@ -12,7 +12,7 @@ build/host/grader-objects: FORCE
 
 define link_with_grader
 @mkdir -p $(@D)
-@$(CXX) $(filter %.o,$^) -o $@.part -pthread $(FILESYSTEM) && $(finish)
+@$(CXX) $(filter %.o,$^) -o $(part) -pthread $(FILESYSTEM) && $(finish)
 endef
 
 build/host/bin/grader: build/host/grader/main.o build/host/grader/criteria.o $(GRADER_PARTS)
@@ -29,7 +29,7 @@ build/host/bin/%: build/host/tools/%.o $(GRADER_PARTS)
 SOURCE_TOOLS := build/host/bin/own_headers build/host/bin/check_pack
 $(SOURCE_TOOLS): build/host/bin/%: build/host/tools/%.o $(call host_objects,grader/building/includes.cpp grader/core/text.cpp starter/common/files.cpp)
 	@mkdir -p $(@D)
-	@$(CXX) $^ -o $@.part $(FILESYSTEM) && $(finish)
+	@$(CXX) $^ -o $(part) $(FILESYSTEM) && $(finish)
 
 # A worker is one CUDA file linked with the harness of its exercise.
 gpu_OBSERVER := build/gpu/grader/worker/intercept.o build/gpu/grader/worker/trace_cupti.o
@@ -40,19 +40,19 @@ worker_libraries = -Wl,@build/$1/wrapped $(if $(filter gpu,$1),-lcupti) $($1_LIB
 # The linker sends calls of NAME to every __wrap_NAME that the harness defines.
 build/%/wrapped: $$($$*_OBSERVER) $$($$*_RUNTIME)
 	@mkdir -p $(@D)
-	@nm $^ | sed -n 's/.* T __wrap_/--wrap=/p' >$@.part && $(finish)
+	@nm $^ | sed -n 's/.* T __wrap_/--wrap=/p' >$(part) && $(finish)
 
 define link_worker
 @mkdir -p $(@D)
-@$($1_LINK) $< -Wl,--whole-archive $(filter %.a,$^) -Wl,--no-whole-archive -o $@.part $(WORKER_LIBRARIES) $(call worker_libraries,$1)
+@$($1_LINK) $< -Wl,--whole-archive $(filter %.a,$^) -Wl,--no-whole-archive -o $(part) $(WORKER_LIBRARIES) $(call worker_libraries,$1)
 @$(finish)
 endef
 
 define worker_rules
 build/$2/harness/$1.a: build/host/grader/worker/main.o build/host/grader/worker/audit.o build/host/grader/exercises/$1/entry.o $(call serial_objects,$1) \
 		$($2_OBSERVER) $($2_RUNTIME) build/$2/wrapped
-	@mkdir -p $$(@D) && rm -f $$@.part
-	@ar qc $$@.part $$(filter %.o,$$^) && $$(finish)
+	@mkdir -p $$(@D) && rm -f $$(part)
+	@ar qc $$(part) $$(filter %.o,$$^) && $$(finish)
 
 build/$2/workers/$1/yours: build/$2/starter/$1/cuda_$1.o build/$2/harness/$1.a
 	$$(call link_worker,$2)

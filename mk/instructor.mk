@@ -10,13 +10,13 @@ handout: ## Bring the handout's points, thresholds and commands in line with the
 # The baselines that go into the pack must run on every card that a student may meet.
 build/gpu/dist/%.o: grader/exercises/%/baseline.cu build/gpu/grader/exercises/%/baseline.o
 	@mkdir -p $(@D) && echo '  nvcc    $< (for the pack)'
-	@$(gpu_BASE) $$($(ARCH_SCRIPT) --portable 2>/dev/null) -Istarter/$* -c $< -o $@.part && $(finish)
+	@$(gpu_BASE) $$($(ARCH_SCRIPT) --portable 2>/dev/null) -Istarter/$* -c $< -o $(part) && $(finish)
 
 # And their estimated times must be there for every card that `make explain` knows.
 build/walked/dist/%.json: build/host/bin/explain build/walked/harness/%.a build/walked/dist/rubric grader/explain/cards.ini \
 		$$(wildcard grader/exercises/$$*/baseline.cu solutions/$$*/*.cu starter/$$*/*.hpp)
 	@echo '  walk    grader/exercises/$*/baseline.cu'
-	@EXERCISE=$* SUBMISSION= WORKLOAD= build/host/bin/explain --baselines >$@.part || echo {} >$@.part
+	@EXERCISE=$* SUBMISSION= WORKLOAD= build/host/bin/explain --baselines >$(part) || echo {} >$(part)
 	@$(finish)
 
 build/walked/dist/rubric: FORCE

@@ -13,7 +13,7 @@ WITH_OPENCL := $(OPENCL_FLAGS) $(addprefix -idirafter ,$(CUDA_INCLUDES)) $(addpr
 
 build/host/bin/opencl-blur: opencl/main.cpp opencl/opencl_blur.hpp $(call host_objects,starter/blur/serial_blur.cpp starter/common/files.cpp)
 	@mkdir -p $(@D) && echo '  c++     $<'
-	@$(CXX) $(host_FLAGS) $(filter-out %.hpp,$^) -o $@.part $(WITH_OPENCL) || { printf '%s\n' $(call quote,$(WITHOUT_OPENCL)) >&2; exit 1; }
+	@$(CXX) $(host_FLAGS) $(filter-out %.hpp,$^) -o $(part) $(WITH_OPENCL) || { printf '%s\n' $(call quote,$(WITHOUT_OPENCL)) >&2; exit 1; }
 	@$(finish)
 
 # The serial blur is there only in a pack that has the blur.

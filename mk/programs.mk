@@ -14,7 +14,7 @@ define program_rule
 build/$2/bin/$($1_PROGRAM): build/$2/starter/$1/cuda_$1.o build/host/starter/$1/main.o $(call serial_objects,$1) \
 		build/host/starter/common/command_line.o $(COMMON) $($2_RUNTIME)
 	@mkdir -p $$(@D)
-	@$($2_LINK) $$^ -o $$@.part $($2_LIBRARIES) && $$(finish)
+	@$($2_LINK) $$^ -o $$(part) $($2_LIBRARIES) && $$(finish)
 endef
 $(foreach exercise,$(EXERCISES),$(foreach variant,gpu cpu,$(eval $(call program_rule,$(exercise),$(variant)))))
 
@@ -24,7 +24,7 @@ $(PROGRAMS): %: build/$(PROGRAM_BACKEND)/bin/%
 	elif [[ $$(readlink $@) != $< ]]; then ln -sfn $< $@; fi
 
 build/gpu/doctor: build/gpu/tools/doctor.o $(gpu_RUNTIME)
-	@$(gpu_LINK) $^ -o $@.part $(gpu_LIBRARIES) && $(finish)
+	@$(gpu_LINK) $^ -o $(part) $(gpu_LIBRARIES) && $(finish)
 
 doctor: ## Check job, toolkit, driver and card, and measure the card's ceilings
 	@echo 'Compiler  $(or $(CXX_VERSION),none: on the cluster only jobs have one)'

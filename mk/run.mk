@@ -11,7 +11,7 @@ export FILE ARGS FLAGS BLOCK THREAD
 
 build/checked/hooks: build/host/emulator/checks/hooks.o
 	@mkdir -p $(@D)
-	@nm $^ | sed -n 's/.* T __wrap_/--wrap=/p' >$@.part && $(finish)
+	@nm $^ | sed -n 's/.* T __wrap_/--wrap=/p' >$(part) && $(finish)
 
 ifneq ($(filter-out on off,$(CHECKS)),)
 $(error CHECKS must be on or off, not '$(CHECKS)')

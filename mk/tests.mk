@@ -10,7 +10,7 @@ build/host/bin/tests: $(call host_objects,$(shell find tests -name '*.cpp' -not 
 define cuda_tests_rule
 build/$1/bin/cuda-tests: $(patsubst %.cu,build/$1/%.o,$(wildcard tests/cuda/*.cu)) $($1_RUNTIME)
 	@mkdir -p $$(@D)
-	@$($1_LINK) $$^ -o $$@.part $($1_LIBRARIES) && $$(finish)
+	@$($1_LINK) $$^ -o $$(part) $($1_LIBRARIES) && $$(finish)
 endef
 $(foreach variant,gpu cpu,$(eval $(call cuda_tests_rule,$(variant))))
 

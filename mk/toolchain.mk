@@ -66,11 +66,14 @@ checked_LIBRARIES := -pthread $(FILESYSTEM)
 precompiled = -Ibuild/$1/precompiled -includestandard.hpp -fpch-preprocess
 checked_COMPILE += $(call precompiled,checked)
 
-# A recipe writes $@.part and then says $(finish), so that a killed build leaves no half-written file behind.
+# A recipe writes $(part) and then says $(finish), so that a killed build leaves no half-written file behind.
+# Each make has a name of its own for it, because two jobs may build in one folder.
 # With $(depend) a compiler also lists the headers that it read.
-finish = mv -f $@.part $@
-depend = -MMD -MP -MT $@ -MF $(@:.o=.d).part
-finish_object = mv -f $(@:.o=.d).part $(@:.o=.d) && $(finish)
+OWN_PART := $(shell echo $$HOSTNAME-$$PPID).part
+part = $@.$(OWN_PART)
+finish = mv -f $(part) $@
+depend = -MMD -MP -MT $@ -MF $(@:.o=.d).$(OWN_PART)
+finish_object = mv -f $(@:.o=.d).$(OWN_PART) $(@:.o=.d) && $(finish)
 
 # $(call update,FILE,TEXT) rewrites FILE only when its text has changed, so that what depends on it
 # is rebuilt just then.

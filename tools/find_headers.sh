@@ -33,7 +33,6 @@ unpack_packages() {
     rm -rf "$folder/apt"
 }
 
-rm -rf "$folder/include"
 mkdir -p "$folder/include"
 for header in "${headers[@]}"; do
     if [ -n "$deps" ]; then
@@ -48,5 +47,9 @@ for header in "${headers[@]}"; do
     fi
     # Links within the lab are relative, so that it can be moved.
     source=$(realpath "$(dirname "$path")")
-    if [[ $source == "$(pwd -P)"/* ]]; then ln -sr "$source" "$folder/include/${header%/*}"; else ln -s "$source" "$folder/include/${header%/*}"; fi
+    relative=()
+    [[ $source != "$(pwd -P)"/* ]] || relative=(--relative)
+    link=$folder/include/${header%/*}
+    [[ -L $link || ! -d $link ]] || rm -rf "$link" # a copy of the lab may have followed the link
+    ln -sfT "${relative[@]}" "$source" "$link"
 done

@@ -18,6 +18,22 @@ class Build(FolderTest):
         )
         self.assertEqual((run.returncode, (lab / target).exists()), (-9, False))
 
+    def test_two_makes_in_one_folder_both_succeed(self):
+        lab = self.copy_of_lab()
+        # Each compiler has written its file before either returns.
+        meets = b"""#!/bin/bash
+echo whole >"${*: -1}" && touch "$0.$$"
+for _ in {1..600}; do [ "$(ls "$0".* | wc -l)" -lt 2 ] && sleep 0.1 || exit 0; done
+exit 1
+"""
+        self.write({"meets": meets})
+        (self.folder / "meets").chmod(0o755)
+        target = "build/host/precompiled/standard.hpp.gch"
+        self.command("make", "build/host/flags", cwd=lab)
+        makes = [subprocess.Popen(["make", f"CXX_LAUNCHER={self.folder}/meets", target], cwd=lab) for _ in range(2)]
+        self.assertEqual([make.wait() for make in makes], [0, 0])
+        self.assertEqual((lab / target).read_text(), "whole\n")
+
     def test_files_left_empty_are_built_again(self):
         lab = self.copy_of_lab(with_build=True)
         for name in ("host/grader/worker/audit.o", "checked/harness/warmup.a", "checked/wrapped", "host/bin/grader"):
