@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -49,7 +50,9 @@ void write_file(const std::string& path, std::string_view contents) {
     if (fs::exists(status) && access(path.c_str(), W_OK) != 0) fail("write", path, errno);
 
     const fs::path target = fs::exists(status) ? fs::canonical(path) : fs::path(path);
-    const fs::path draft = target.parent_path() / (".writing-" + std::to_string(getpid()));
+    static std::atomic<unsigned> drafts = 0;  // several threads may write into one folder
+    const fs::path draft =
+        target.parent_path() / (".writing-" + std::to_string(getpid()) + "-" + std::to_string(drafts++));
     int error = write_through(draft, contents);
     if (error == 0 && fs::exists(status)) fs::permissions(draft, status.permissions());
     if (error == 0 && std::rename(draft.c_str(), target.c_str()) != 0) error = errno;
