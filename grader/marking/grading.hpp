@@ -20,8 +20,9 @@ struct Points {
         for (const auto& [criterion, mark] : result.marks) {
             (criterion->bonus ? bonus : regular) += criterion->points;
             earned += points_earned(*criterion, mark);
-            if (mark.status == Status::NotRun)
+            if (mark.status == Status::NotRun) {
                 (criterion->bonus ? bonus_not_run : not_run) += criterion->points;
+            }
         }
     }
 };
