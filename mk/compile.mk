@@ -6,7 +6,7 @@ build/host/%.o: %.cpp build/host/flags build/deps/ready | build/host/site.hpp $(
 	@mkdir -p $(@D) && echo '  c++     $<'
 	@$(CXX_LAUNCHER) $(CXX) $(host_FLAGS) $(EXTRA_FLAGS) $(depend) -c $< -o $(part) && $(finish_object)
 
-OPTIMISED := -Ibuild/host/precompiled -includeoptimised.hpp -fpch-preprocess
+OPTIMISED := $(call precompiled,host,optimised)
 build/host/grader/%.o: EXTRA_FLAGS := $(OPTIMISED)
 # Other people's code, compiled once: speed matters little, and their warnings are not ours.
 build/host/starter/common/stb.o: EXTRA_FLAGS := -O1 -w
@@ -25,7 +25,7 @@ host_HEADERS := algorithm chrono cmath cstdio filesystem functional map memory o
 host_PRECOMPILE := $(CXX_LAUNCHER) $(CXX) $(host_FLAGS) -O0
 
 define precompile
-@mkdir -p $(@D) && printf '#include <%s>\n' $1 >$(@:.gch=)
+@$(call update,$(@:.gch=),$(foreach header,$1,#include <$(header)>$(newline)))
 @$2 -x c++-header $(@:.gch=) -o $(part) && $(finish)
 endef
 build/%/precompiled/standard.hpp.gch: build/%/flags

@@ -62,8 +62,8 @@ checked_COMPILE := $(EMULATE) $(WITH_LINES) -fsanitize=thread,$(UNDEFINED) -U__S
 checked_LINK := $(CXX) -fsanitize=address,$(UNDEFINED) -no-pie
 checked_LIBRARIES := -pthread $(FILESYSTEM)
 
-# The flags with which a variant reads its precompiled header.
-precompiled = -Ibuild/$1/precompiled -includestandard.hpp -fpch-preprocess
+# The flags with which a variant reads a precompiled header: standard.hpp, unless another is named.
+precompiled = -Ibuild/$1/precompiled -include$(or $2,standard).hpp -fpch-preprocess
 checked_COMPILE += $(call precompiled,checked)
 
 # A recipe writes $(part) and then says $(finish), so that a killed build leaves no half-written file behind.
