@@ -17,6 +17,7 @@ constexpr const char* AVERAGE = "tests/kernels/average/plain.cu";
 constexpr const char* AVERAGE_TILED = "tests/kernels/average/tiled.cu";
 constexpr const char* SOBEL = "tests/kernels/sobel/plain.cu";
 constexpr const char* WARMUP = "tests/kernels/warmup/plain.cu";
+constexpr const char* EQUALISE = "tests/kernels/equalise/plain.cu";
 constexpr const char* RAYTRACER = "tests/kernels/raytracer/plain.cu";
 
 bool on_gpu();

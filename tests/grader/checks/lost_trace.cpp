@@ -34,8 +34,7 @@ TEST_CASE("machine: a trace that is lost only while the blocks are looked at acc
 }
 
 TEST_CASE("machine: a trace that is lost only while the kernels are counted accuses nobody") {
-    const Variant equalise("tests/kernels/equalise/plain.cu");
-    expect_no_mark(untraced_where(equalise, "src.width() == 93").grade("resident"));
+    expect_no_mark(untraced_where(Variant(EQUALISE), "src.width() == 93").grade("resident"));
 }
 
 TEST_CASE("machine: a trace that is lost only while the clocks are compared accuses nobody") {

@@ -1,12 +1,6 @@
 // Mistakes in an equalisation.
 #include "tests/support.hpp"
 
-namespace {
-
-constexpr const char* EQUALISE = "tests/kernels/equalise/plain.cu";
-
-}  // namespace
-
 TEST_CASE("mistake: equalise clears bytes in place of bins") {
     Variant(EQUALISE).with("0, histogram.bytes()", "0, LEVELS").fails("bins not cleared", "size in bytes");
 }
