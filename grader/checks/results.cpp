@@ -1,6 +1,5 @@
 // check = results: right on every case, computed by the GPU, and free of memory errors and races.
 #include <algorithm>
-#include <cmath>
 #include <future>
 #include <set>
 
@@ -27,14 +26,8 @@ std::vector<Case> small_workloads(const ExerciseRubric& rubric) {
     const Parameters& parameters = rubric.exercise->facts.parameters;
     std::vector<Case> cases;
     for (Case input : parameters.options.empty() ? std::vector<Case>() : workloads(rubric)) {
-        constexpr double STEP = 0.9;
-        for (int step = 0; step == 0 || rubric.exercise->cost(input) >= SMALL_CASE_COST; ++step) {
-            const double share = std::pow(STEP, step);
-            for (const Parameter& size : parameters.sizes) {
-                input.parameters[size.name] = static_cast<int>(share * rubric.probe[size.name]) | 1;
-            }
-        }
-        cases.push_back(input);
+        for (const Parameter& size : parameters.sizes) input.parameters[size.name] = rubric.probe[size.name];
+        cases.push_back(rubric.exercise->scaled_below(input, SMALL_CASE_COST));
     }
     return cases;
 }

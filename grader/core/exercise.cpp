@@ -1,6 +1,7 @@
 #include "grader/core/exercise.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 std::size_t Job::input_bytes() const {
     std::size_t bytes = 0;
@@ -60,6 +61,19 @@ Case Exercise::shrunk_to(Case input, double budget) const {
         input = cases[turn % cases.size()];
     }
     return input;
+}
+
+Case Exercise::scaled_below(const Case& input, double budget) const {
+    constexpr double STEP = 0.9;
+    constexpr int MOST_STEPS = 200;  // by then every size is at its least
+    Case scaled = input;
+    for (int step = 0; step == 0 || (cost(scaled) >= budget && step < MOST_STEPS); ++step) {
+        for (const Parameter& size : facts.parameters.sizes) {
+            const int odd = static_cast<int>(std::pow(STEP, step) * input[size.name]) | 1;
+            scaled.parameters[size.name] = std::max(odd, size.least);
+        }
+    }
+    return scaled;
 }
 
 std::string Exercise::describe(const Case& input) const {

@@ -108,6 +108,10 @@ public:
     // A smaller case that costs at most `budget`, as far as there is one.
     Case shrunk_to(Case input, double budget) const;
 
+    // The same options, such as the radius, with odd sizes in about the same proportions that cost less than
+    // `budget`, as far as there are any.
+    Case scaled_below(const Case& input, double budget) const;
+
     const Facts facts;
 };
 

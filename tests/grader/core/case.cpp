@@ -29,3 +29,19 @@ TEST_CASE("case: the ids of format 1 keep their meaning") {
         CHECK(exercise.id(input) == id);
     }
 }
+
+TEST_CASE("case: scaling keeps the options and meets any budget that can be met") {
+    const Exercise& blur = find_exercise("blur");
+    Random random(5);
+    for (int round = 0; round < 200; ++round) {
+        const Case input = blur.facts.parameters.parse(format(
+            "noise:%dx%d@%d:9", random.between(1, 5000), random.between(1, 5000), random.between(0, 32)));
+        const double budget = 1 << random.between(0, 24);
+        const Case scaled = blur.scaled_below(input, budget);
+        CHECK(scaled == input.with("width", scaled["width"]).with("height", scaled["height"]));
+        CHECK((blur.cost(scaled) < budget || scaled["width"] * scaled["height"] == 1));
+        CHECK(scaled["width"] % 2 * (scaled["height"] % 2) == 1);
+    }
+    CHECK(blur.id(blur.scaled_below(blur.facts.parameters.parse("noise:37x35@32:9"), 1e5)) ==
+          "noise:5x3@32:9");
+}
