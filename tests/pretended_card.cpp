@@ -17,7 +17,7 @@ Report grade_on_pretended_card(const Variant& variant, const Variant& baseline, 
     settings = changed(settings, "\nsanitizer = ", "\nsanitizer = " + card + "/sanitizer #");
     write_file(card + "/harness.ini", settings);
     write_file(card + "/sanitizer",
-               "#!/bin/bash\necho '========= ERROR SUMMARY: 0 errors'; exec \"${@: -1}\"");
+               "#!/bin/bash\necho '========= ERROR SUMMARY: 0 errors'; SANITIZER_TOOL=$2 exec \"${@: -1}\"");
     write_file(card + "/doctor", "#!/bin/sh\nprintf '%s\\n' name=Mock copy_gb_per_s=1 l2_bytes=1 " + facts);
     REQUIRE(shell("ln -s $PWD/build/checked " + folder.path() + " && ln -s $PWD/build/checked/harness " +
                   card + " && chmod +x " + card + "/{doctor,sanitizer}")
@@ -31,4 +31,10 @@ Report grade_on_pretended_card(const Variant& variant, const Variant& baseline, 
 
 Variant short_warmup() {
     return Variant(WARMUP).with_rubric("timed = 16777216", "timed = 9999").with_rubric("3000017", "7");
+}
+
+Variant short_blur() {
+    return Variant(NAIVE)
+        .with_rubric("timed = 4096x4096 @ 5", "timed = 64x64 @ 5")
+        .with_rubric("gpu_cases = 2051x1031", "gpu_cases = 9x9");
 }

@@ -4,9 +4,11 @@
 #include "tests/support.hpp"
 
 // Grades `correct`. The code for the "card" is built with PRETENDED_CARD defined, and its twin without.
-// `facts` are further lines of the card's probe.
+// `facts` are further lines of the card's probe. Under a sanitizer, the code finds its name in
+// SANITIZER_TOOL.
 Report grade_on_pretended_card(const Variant& variant, const Variant& baseline,
                                const std::string& facts = "");
 
-// The right warm-up, with sizes that the emulator can compute in full.
+// The right warm-up and blur, with sizes that the emulator can compute in full.
 Variant short_warmup();
+Variant short_blur();

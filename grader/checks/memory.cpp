@@ -12,7 +12,17 @@ struct ToolRun {
     std::string obstacle;  // why the tool saw less than all
 };
 
-ToolRun run_tool(const Session& session, const std::string& tool, const std::vector<Job>& jobs) {
+// racecheck takes a block's shared accesses one by one, which is seconds for a full tile at a large radius.
+// So where the twin looks for the races of such a case, racecheck gets its radius on a few pixels.
+Case for_racecheck(const Exercise& exercise, const Case& input, const Beside& beside) {
+    constexpr double COSTLY = 1e6, QUICK = 1e5;
+    const bool is_covered =
+        exercise.cost(input) > COSTLY && beside.twin_sees_every_race && beside.twin_sees_every_race();
+    return is_covered ? exercise.scaled_below(input, QUICK) : input;
+}
+
+ToolRun run_tool(const Session& session, const std::string& tool, const std::vector<Case>& cases,
+                 const Beside& beside) {
     Lines launcher = {ONE_QUEUE,
                       session.setting.harness.sanitizer(),
                       "--tool",
@@ -32,8 +42,9 @@ ToolRun run_tool(const Session& session, const std::string& tool, const std::vec
     options.poison = false;  // poison would count as initialised
 
     ToolRun run;
-    for (const Job& job : jobs) {
-        const Reply reply = worker.call(job, options);
+    for (const Case& input : cases) {
+        const Case given = tool == "racecheck" ? for_racecheck(session.exercise, input, beside) : input;
+        const Reply reply = worker.call(session.exercise.make_job(given), options);
         run.printed += reply.printed;
         // Each thread's read stops the card for a moment, and one report says all.
         if (tool == "initcheck" && !read_sanitizer_reports(run.printed).empty()) break;
@@ -49,19 +60,16 @@ ToolRun run_tool(const Session& session, const std::string& tool, const std::vec
 }
 
 MemoryCheck check_on_gpu(const Session& session, Findings& findings, const std::vector<Case>& cases,
-                         const std::function<void()>& meanwhile) {
+                         const Beside& beside) {
     if (session.setting.harness.sanitizer().empty()) {
         return {"", {"memory and race checks not run: this toolkit has no compute-sanitizer."}};
     }
-    std::vector<Job> jobs;
-    jobs.reserve(cases.size());
-    for (const Case& input : cases) jobs.push_back(session.exercise.make_job(input));
     std::vector<std::pair<std::string, std::future<ToolRun>>> runs;
     for (const std::string tool : {"memcheck", "racecheck", "initcheck", "synccheck"}) {
-        runs.emplace_back(tool,
-                          std::async(side_by_side(), run_tool, std::cref(session), tool, std::cref(jobs)));
+        runs.emplace_back(tool, std::async(side_by_side(), run_tool, std::cref(session), tool,
+                                           std::cref(cases), std::cref(beside)));
     }
-    if (meanwhile && side_by_side() == std::launch::async) meanwhile();
+    if (beside.work && side_by_side() == std::launch::async) beside.work();
     Lines finished, warnings;
     for (auto& [tool, future] : runs) {
         const ToolRun run = future.get();
@@ -137,7 +145,7 @@ void check_own_arrays(const Session& session, Examiner& examiner, const std::vec
 }
 
 MemoryCheck check_memory(const Session& session, Examiner& examiner, const std::vector<Case>& cases,
-                         const std::function<void()>& meanwhile) {
-    return examiner.on_gpu ? check_on_gpu(session, examiner.findings, cases, meanwhile)
+                         const Beside& beside) {
+    return examiner.on_gpu ? check_on_gpu(session, examiner.findings, cases, beside)
                            : check_on_emulator(examiner, cases);
 }

@@ -10,10 +10,16 @@ struct MemoryCheck {
     Lines warnings;        // about those that did not
 };
 
-// What the checkers find joins the examiner's findings. `meanwhile` is called only where they run in the
-// background, and leave the examiner's worker free.
+// What else goes on while a card's checkers run.
+struct Beside {
+    std::function<void()>
+        work;  // called only where they run in the background, and leave the examiner's worker free
+    std::function<bool()> twin_sees_every_race;  // may wait for the twin
+};
+
+// What the checkers find joins the examiner's findings.
 MemoryCheck check_memory(const Session& session, Examiner& examiner, const std::vector<Case>& cases,
-                         const std::function<void()>& meanwhile = {});
+                         const Beside& beside = {});
 
 // On the emulator, where an index has left an array of a known size: builds again with AddressSanitizer,
 // which alone can tell whether it has also left the variable, as in a local array that is too short.

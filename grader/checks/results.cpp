@@ -114,18 +114,20 @@ public:
         if (!is_known_clean) {
             const Lines& patterns = is_first ? session.exercise.facts.patterns : patterns_;
             small_cases = select_cases(examiner, session.rubric.memory_cases, patterns);
-            std::future<Hints> twin =
+            const std::shared_future<Testimony> twin =
                 std::async(std::launch::async, hear_the_twin, std::cref(session),
                            small_cases + select_cases(examiner, {session.rubric.probe}, patterns));
-            const MemoryCheck memory = check_memory(session, examiner, small_cases, [&] {
+            const auto work = [&] {
                 audit.wait();
                 examiner.call(
                     session.exercise.make_job(session.rubric.probe));  // a new worker, ready to be timed
-            });
+            };
+            const MemoryCheck memory = check_memory(session, examiner, small_cases,
+                                                    {work, [twin] { return twin.get().sees_every_race; }});
             if (!memory.checkers.empty()) verdict.mark.summary += "; clean under " + memory.checkers;
             verdict.remarks.warnings = memory.warnings;
             check_own_arrays(session, examiner, small_cases + cases);
-            faults = twin.get();
+            faults = twin.get().faults;
         }
         weigh_unwritten_reads(session, examiner, small_cases);
         if (examiner.findings.unwritten_is_harmless) {  // and at every other size too?

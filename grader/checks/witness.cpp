@@ -1,16 +1,43 @@
 #include "grader/checks/witness.hpp"
 
+#include <algorithm>
+
 #include "grader/checks/memory.hpp"
 
-Hints hear_the_twin(const Session& session, const std::vector<Case>& cases) {
-    Hints faults;
+namespace {
+
+// The emulator's race check is exact where __syncthreads is all that orders threads, and where the code takes
+// the same path on every card. A word in a comment counts too, which only costs time.
+bool may_hide_a_race(const Sources& sources) {
+    return std::any_of(sources.begin(), sources.end(), [](const auto& source) {
+        const std::string text = replace_all(source.second, "__syncthreads", "");
+        const Lines words = {"_sync",
+                             "fence",
+                             "_async",
+                             "cooperative_groups",
+                             "cuda::",
+                             "cudaGetDeviceProperties",
+                             "cudaDeviceGetAttribute",
+                             "cudaFuncGetAttributes",
+                             "cudaOccupancy"};
+        return std::any_of(words.begin(), words.end(),
+                           [&](const auto& word) { return contains(text, word); });
+    });
+}
+
+}  // namespace
+
+Testimony hear_the_twin(const Session& session, const std::vector<Case>& cases) {
+    Testimony testimony;
     session.use_twin([&](const Session& twin, Examiner& examiner) {
         CallOptions options;
+        bool all_are_right = true;
         for (const Case& input : cases) {
             const Trial trial = examiner.run(input, options);
+            all_are_right &= trial.passed();
             const Finding* clue = trial.reply.find(Finding::StreamOrder);
             if (clue != nullptr && !trial.passed()) {
-                faults = {hint_of(*clue)};
+                testimony.faults = {hint_of(*clue)};
                 return;
             }
             if (trial.reply.worker_ended) break;
@@ -18,7 +45,9 @@ Hints hear_the_twin(const Session& session, const std::vector<Case>& cases) {
         }
         check_own_arrays(twin, examiner, cases);
         weigh_unwritten_reads(twin, examiner, cases);
-        faults = examiner.findings.faults();
+        testimony = {
+            examiner.findings.faults(),
+            all_are_right && !may_hide_a_race(session.submission.read_sources(session.exercise).first)};
     });
-    return faults;
+    return testimony;
 }

@@ -3,6 +3,10 @@
 
 #include "grader/marking/session.hpp"
 
-// Runs small cases through the session's twin on the emulator. Returns the faults that it can prove: races,
-// wild accesses, and results that a missing wait makes wrong.
-Hints hear_the_twin(const Session& session, const std::vector<Case>& cases);
+struct Testimony {
+    Hints faults;  // that it can prove: races, wild accesses, and results that a missing wait makes wrong
+    bool sees_every_race = false;  // it got every case right, and racecheck could find no more in them
+};
+
+// Runs small cases through the session's twin on the emulator.
+Testimony hear_the_twin(const Session& session, const std::vector<Case>& cases);
