@@ -106,17 +106,21 @@ showcase-gpu showcase-cpu: showcase-%: build/host/bin/showcase build/%/harness.i
 		$(foreach exercise,$(CHOSEN),build/%/harness/$(exercise).a)
 	@:
 
-# Prints gpu when one can be used, and else cpu, after saying why. WITH_FACTS=1 adds what the probe found.
-backend:
+# Prints gpu when one can be used, and else cpu, after saying why. With an argument, it adds what the probe found.
 ifneq ($(BACKEND),)
-	@echo $(BACKEND)
+find_backend = echo $(BACKEND)
 else ifeq ($(NVCC_PATH),)
-	@echo 'There is no nvcc here, so the emulator runs the CUDA code.' >&2; echo cpu
+find_backend = echo 'There is no nvcc here, so the emulator runs the CUDA code.' >&2; echo cpu
 else
-	@if ! nvidia-smi -L 2>/dev/null | grep -q GPU; then echo 'There is no GPU here, so the emulator runs the CUDA code.' >&2; echo cpu; \
-	elif $(MAKE) -s build/gpu/doctor >&2 && facts=$$(build/gpu/doctor --facts); then echo gpu $(if $(WITH_FACTS),"$$facts"); \
-	else [ -z "$$facts" ] || echo "$$facts" >&2; echo 'So the emulator runs the CUDA code.' >&2; echo cpu; fi
+define find_backend
+if ! nvidia-smi -L 2>/dev/null | grep -q GPU; then echo 'There is no GPU here, so the emulator runs the CUDA code.' >&2; echo cpu; \
+elif $(MAKE) -s build/gpu/doctor >&2 && facts=$$(build/gpu/doctor --facts); then echo gpu $(if $1,"$$facts"); \
+else [ -z "$$facts" ] || echo "$$facts" >&2; echo 'So the emulator runs the CUDA code.' >&2; echo cpu; fi
+endef
 endif
+
+backend:
+	+@$(call find_backend)
 
 # EXPLAIN=off saves the seconds that it takes to say why a level was missed.
 EXPLAIN_FLAG := $(if $(filter off,$(EXPLAIN)),,--explain)
@@ -124,7 +128,7 @@ EXPLAIN_FLAG := $(if $(filter off,$(EXPLAIN)),,--explain)
 MORE_MEMORY := This job has $(MEMORY_MB) MB of memory. Ask for more, as with srun --mem=4G.
 
 define run_grader
-+@read -rd '' variant facts < <($(MAKE) -s backend WITH_FACTS=1); variant=$${variant/cpu/checked}; \
++@read -rd '' variant facts < <($(call find_backend,with facts)); variant=$${variant/cpu/checked}; \
 { { [ $$variant = gpu ] || $(MAKE) -s needs-gcc; } && $(MAKE) -s harness-$$variant || { echo 'NOT GRADED: the grader itself could not be built on this machine.$(if $(MEMORY_IS_TIGHT), $(MORE_MEMORY))' >&2; exit 3; }; } && \
 build/host/bin/grader build/$$variant --submission "$$SUBMISSION" --exercise "$$EXERCISE" --only "$$ONLY" \
     --seed "$$SEED" --rubric "$$RUBRIC" --out "$(if $(OUT_WAS_TYPED),$$OUT)" --interactive --probed "$$facts" $1 || \
