@@ -72,7 +72,9 @@ std::optional<Verdict> check_timed_size(Session& session) {
             if (mark.hints.empty()) mark.hints = {large_inputs_only()};
             return mark;
         }
-        if (contest.fault || host_ms() <= session.setting.rubric.host_ms) return std::nullopt;
+        if (contest.fault) return std::nullopt;
+        contest.look_ahead();  // for the next try, or for the levels
+        if (host_ms() <= session.setting.rubric.host_ms) return std::nullopt;
     }
     return not_from_gpu(format(
         "On the timed input the CPU worked for %.0f ms while the GPU stood idle; the limit is %.0f ms.",

@@ -119,6 +119,7 @@ public:
                            small_cases + select_cases(examiner, {session.rubric.probe}, patterns));
             const auto work = [&] {
                 audit.wait();
+                if (answers_for_timed_size(session)) session.contest(session.rubric.timed).look_ahead();
                 examiner.call(
                     session.exercise.make_job(session.rubric.probe));  // a new worker, ready to be timed
             };

@@ -32,6 +32,11 @@ Contest::Input Contest::make_input() {
     return {input, examiner_.exercise.make_job(input)};
 }
 
+void Contest::look_ahead() {
+    if (next_.valid() || side_by_side() != std::launch::async) return;
+    next_ = std::async(std::launch::async, [this] { return make_input(); });
+}
+
 // Returns the baseline's reply. Moving the data takes far longer than the calls, so where there is room both
 // do that at once. Nothing else runs while either is measured.
 Reply Contest::call_both(bool more_will_follow) {
@@ -50,7 +55,7 @@ Reply Contest::call_both(bool more_will_follow) {
     loaded.get();
     baseline_.run();
     student.run();
-    if (more_will_follow) next_ = std::async(std::launch::async, [this] { return make_input(); });
+    if (more_will_follow) look_ahead();
     std::future<Reply> baseline = std::async(std::launch::async, [&] { return baseline_.collect(last_job); });
     last_reply = student.collect(last_job);
     return baseline.get();

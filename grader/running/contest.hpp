@@ -29,6 +29,9 @@ public:
     // Gives both the same fresh input, and compares their outputs in full. Stops at the first fault.
     void run_until(std::size_t pair_count);
 
+    // Starts making the next pair's input, where there is room for it.
+    void look_ahead();
+
     double median_of(Times Pair::* side, double Times::* time) const;
 
     // The baseline's kernel time over the student's.
