@@ -14,7 +14,7 @@ TEST_CASE("limit: a crash leaves the other exercises graded") {
 
 TEST_CASE("card: an endless kernel") {
     Variant(NAIVE)
-        .with_rubric("_call_seconds = 60", on_gpu() ? "_call_seconds = 3" : "_call_seconds = 1")
+        .with_rubric("_call_seconds = 60", on_gpu() ? "_call_seconds = 2" : "_call_seconds = 1")
         .with(STORE, "while (*static_cast<const volatile float*>(src) >= 0) {}")
         .fails("", "stopped at the time limit");
 }
