@@ -46,14 +46,20 @@ export -f run_test
 tests=$(list_tests)
 [ -n "$tests" ] || { echo "No test has '$filter' in its name." >&2; exit 2; }
 run_all() { xargs -r -d '\n' -n 1 -P "$1" bash -c "run_test \"\$1\"" _; }
+in_groups() { grep -E "${@:2}" $'\t'"($1): " <<<"$tests"; }
 {
     # Tests that measure the card must have it to themselves.
     # The others spend most of their time on making contexts, which is quicker with one queue.
     # The long ones start first, or they would end alone.
     long='stages|unwritten|pack|term|second opinion'
-    { grep -E $'\t'"($long): " <<<"$tests"; grep -vE $'\t'"(card|$long): " <<<"$tests"; } |
-        CUDA_DEVICE_MAX_CONNECTIONS=1 run_all "$(nproc)"
-    grep $'\tcard: ' <<<"$tests" | run_all 1
+    # Those that need no card keep the processors busy while it is measured.
+    cardless='dist|downloads|deadlines|marks|platforms|update|againsttherecord'
+    processors=$(nproc)
+    { in_groups "$long"; in_groups "card|$long|$cardless" -v; } | CUDA_DEVICE_MAX_CONNECTIONS=1 run_all "$processors"
+    [ "$TEST_BACKEND" = cpu ] || processors=$(((processors + 1) / 2))
+    in_groups "$cardless" | CUDA_VISIBLE_DEVICES='' run_all "$processors" &
+    in_groups card | run_all 1
+    wait
 } | tee $logs/all
 
 passed=$(grep -c '^passed ' $logs/all) skipped=$(grep -c '^skipped ' $logs/all)

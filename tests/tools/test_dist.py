@@ -9,7 +9,7 @@ from pathlib import Path
 from tests.support import BACKEND, PARTLY_RIGHT, RIGHT, FolderTest, tar_of
 
 
-class Pack(FolderTest):
+class PackTest(FolderTest):
     deps = f"DEPS={Path('build/deps/include').resolve()}"
 
     def setUp(self):
@@ -30,6 +30,8 @@ class Pack(FolderTest):
         self.command("tar", "-xzf", self.make_in_copy("dist", BACKEND, *words) / "cuda-lab.tar.gz", "-C", self.folder)
         return self.folder / "cuda-lab"
 
+
+class Dist(PackTest):
     def test_holds_no_line_of_a_solution(self):
         pack = self.unpack()
         shipped = b"\n".join(file.read_bytes() for file in pack.rglob("*") if file.is_file())
@@ -83,6 +85,8 @@ class Pack(FolderTest):
                 shutil.copy(name, lab / name)
         self.assertFalse((lab / "build/cuda-lab.tar.gz").exists())
 
+
+class Pack(PackTest):
     def test_a_read_only_copy_grades_submits_and_explains(self):
         self.built_copy()
         pack = self.unpack("EXERCISE=warmup average", "EXPLAIN=on")

@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 from grader.classroom import __main__ as program
-from tests.support import ON_GPU, FolderTest, read_table, zip_of
+from tests.support import FolderTest, read_table, zip_of
 
 GOOD_JOB = Path("tests/kernels/average/job.sh").read_bytes()  # 2 points
 BAD_JOB = GOOD_JOB.replace(b"srun", b"")  # none
@@ -52,7 +52,7 @@ def moodle_zip(senders):
 
 
 class ClassTest(FolderTest):
-    """The real grader marks `average`, of which only the job script is handed in."""
+    """The real grader marks `average`, of which only the job script is handed in. That needs no card."""
 
     def setUp(self):
         super().setUp()
@@ -66,7 +66,7 @@ class ClassTest(FolderTest):
     def run_class(self, download=None, code=0, exercise="average", extra=(), **sheets):
         """`sheets` are marks= and roster=. Returns what was printed."""
         self.runs = getattr(self, "runs", 0) + 1
-        words = [f"--harness=build/{'gpu' if ON_GPU else 'checked'}", f"--out={self.out}", "--no-sandbox", *extra]
+        words = ["--harness=build/checked", f"--out={self.out}", "--no-sandbox", *extra]
         words += [f"--rubric={self.folder}/rubric.ini", "--file=warmup:cuda_warmup.cu"]
         words += ["--file=average:cuda_average.cu", "--file=average:job.sh"]
         words += [f"--exercise={exercise}"] if download else []
