@@ -10,10 +10,10 @@ struct MemoryCheck {
     Lines warnings;        // about those that did not
 };
 
-// What else goes on while a card's checkers run.
+// What else goes on while a card's checkers run. `work` is called only where they run in the background, and
+// leave the examiner's worker free.
 struct Beside {
-    std::function<void()>
-        work;  // called only where they run in the background, and leave the examiner's worker free
+    std::function<void()> work;
     std::function<bool()> twin_sees_every_race;  // may wait for the twin
 };
 
