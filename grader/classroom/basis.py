@@ -39,7 +39,7 @@ def files_of_exercise(name: str) -> list[Path]:
     files = [file for file in files_below(Path("grader/exercises", name)) if file.suffix in (*CODE, ".o")]
     files += [file for file in starter.glob("*.cpp") if file.name != "main.cpp"]
     files += [starter / header for header in lab_headers(name) if (starter / header).is_file()]
-    # A baseline is often a line that includes a solution.
+    files += Path("solutions", name).glob("*.cu")  # their speeds decide the thresholds
     return files + [header for file in files if file.suffix in CODE for header in included_on_disk(file, above=True)]
 
 
