@@ -229,7 +229,7 @@ class Course:
                 self.slurm.run(self.command, tasks)
             else:
                 run_locally(self.command, tasks, self.options.jobs)
-            tasks = [task for task in tasks if results.outstanding(Path(task.folder), task.fingerprints)]
+            tasks = [task for task in tasks if results.ungraded(Path(task.folder), task.fingerprints)]
             failed = [results.load(Path(task.folder))["extra_data"] for task in tasks]
             if failed and all(extra.get("cause") == "no-sandbox" for extra in failed):
                 raise InputError(failed[0]["fault"])

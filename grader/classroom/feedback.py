@@ -18,7 +18,7 @@ from .tally import ABSENT, REFUSED, Change, Part, Standing
 from .terms import Criterion, Terms
 
 PAGE = "feedback.html"
-PROVISIONAL = "Provisional: graded on the emulator, so the points for speed are missing."
+PROVISIONAL = "Provisional: what is marked as not run could not be measured here, so those points are missing."
 HEADER = ["Criterion", "Verdict", "Points", "What was seen"]
 WHY_NO_MARK = {REFUSED: "The upload was refused.", ABSENT: "Nothing was handed in."}
 

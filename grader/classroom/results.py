@@ -70,10 +70,16 @@ def add(folder: Path, outcome: Json, fingerprints: dict[str, str]) -> None:
     write_whole(folder / "results.json", json.dumps(merged, indent=2))
 
 
-def outstanding(folder: Path, fingerprints: dict[str, str]) -> dict[str, str]:
+def ungraded(folder: Path, fingerprints: dict[str, str]) -> dict[str, str]:
     """Those that have no marks yet."""
     results = load(folder)
     return {name: digest for name, digest in fingerprints.items() if fault_in(results, name, digest)}
+
+
+def outstanding(folder: Path, fingerprints: dict[str, str]) -> dict[str, str]:
+    """Also those whose marks lack what a GPU could not trace. Another run may find one that can."""
+    untraced = {exercise_of(test) for test in load(folder)["tests"] if test["extra_data"].get("cause") == "no-trace"}
+    return ungraded(folder, fingerprints) | {name: fingerprints[name] for name in fingerprints if name in untraced}
 
 
 def fault_in(results: Json, exercise: str, fingerprint: str) -> str:

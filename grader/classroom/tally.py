@@ -115,7 +115,7 @@ def remark(what: str, points: float | None, comment: str) -> str:
 def take_results(part: Part, outcome: results.Json, exercise: str) -> None:
     details = results.details_of(outcome, exercise)
     part.is_by_grader, part.card, part.provisional = True, details["card"], details["provisional"]
-    part.graders_notes = [] if part.provisional else details["notes"]
+    part.graders_notes = details["notes"] if part.card else []
     part.notes += details["flags"]
     for test in results.tests_of(outcome, exercise):
         extra = test["extra_data"]
