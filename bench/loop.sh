@@ -1,7 +1,6 @@
 #!/bin/bash
-# Times the loop from edit to mark: `make grade` on each stage of an exercise, with the grader already built. Each
-# file is graded once as if just edited, and again unchanged, in full and with ONLY=correct.
-# Prints the seconds, and what misses its target.
+# Times the loop from edit to mark: `make grade` on each stage of an exercise, with the grader already built, in full
+# and with ONLY=correct. Prints the seconds, and what misses its target.
 #   loop.sh gpu|cpu EXERCISE [STAGE...]
 set -euo pipefail
 backend=$1 exercise=$2 stages=("${@:3}")
@@ -23,16 +22,14 @@ seconds_against() {
 
 cp "solutions/$exercise/${stages[0]}.cu" "$work/cuda_$exercise.cu"
 grade
-printf '%-16s %-24s%-24s%s\n' "$exercise" '  edited' '  unchanged' '  ONLY=correct'
+printf '%-16s %-24s%s\n' "$exercise" '  in full' '  ONLY=correct'
 for stage in "${stages[@]}"; do
-    { cat "solutions/$exercise/$stage.cu" && echo "// $work"; } >"$work/cuda_$exercise.cu"
-    edited=10 unchanged=10
-    [[ $backend == cpu ]] || unchanged=3
-    [[ $backend == cpu || $stage == *tuned ]] || edited=6
+    cp "solutions/$exercise/$stage.cu" "$work/cuda_$exercise.cu"
+    target=10
+    [[ $backend == cpu || $stage == *tuned ]] || target=6
     printf '%-16s ' "$stage"
-    seconds_against $edited
-    seconds_against $unchanged
+    seconds_against $target
     total=$(grep -o '^Total: [0-9. a-z]*points' "$work/log")
-    seconds_against $unchanged ONLY=correct
+    seconds_against $target ONLY=correct
     echo "$total"
 done

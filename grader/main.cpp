@@ -36,7 +36,7 @@ struct Options {
     bool sandbox = false;
     bool explain = false;      // say why levels were missed
     bool asks_nvcc = true;     // on the emulator, whether a file is CUDA
-    bool interactive = false;  // someone is waiting: show progress, and keep builds for the next time
+    bool interactive = false;  // someone is waiting: show progress
     bool basis = false;        // print what decides the marks, and grade nothing
 
     std::string operator[](const std::string& name) const {
@@ -140,7 +140,6 @@ std::optional<Case> choose_replay(const Options& options, const std::vector<cons
 void confine(const Options& options, Harness& harness) {
     if (options.sandbox) harness.use_sandbox(options.hidden);
     harness.use_user(options["user"]);
-    if (options.interactive) harness.keep_builds();
 }
 
 std::optional<Card> inspect_machine(const Options& options, const Harness& harness, Rubric& rubric,
@@ -220,9 +219,6 @@ int grade(const Options& options) {
         replay_arguments += " SUBMISSION=" + shell_quote(options["submission"]);
     }
     Setting setting{rubric, harness, std::nullopt, grading.seed, options["out"], replay_arguments};
-    if (options.interactive && !replay && options["seed"].empty()) {
-        setting.memory_key = read_file(options["rubric"]);
-    }
     std::optional<Harness> emulator;
     if (const fs::path beside = fs::path(options.harness).parent_path() / "checked";
         harness.on_gpu() && fs::exists(beside / "harness.ini")) {

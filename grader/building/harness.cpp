@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "grader/building/build_output.hpp"
-#include "grader/building/kept_build.hpp"
 #include "grader/building/last_word.hpp"
 #include "grader/rubric/ini.hpp"
 #include "starter/common/files.hpp"
@@ -64,18 +63,12 @@ Fault Harness::build(const Exercise& exercise, const Sources& sources, const Scr
         fs::create_directories(fs::path(folder + name).parent_path());
         write_file(folder + name, text);
     }
-    const KeptBuild kept(folder_ + "/kept", Lines{exercise.facts.name} + flags, sources,
-                         compile_ + nvcc_ + Lines{read_file(folder_ + "/harness.ini")}, scratch);
-    if (const std::optional<std::string> said = keeps_builds_ ? kept.restore() : std::nullopt) {
-        if (printed != nullptr) *printed = *said;
-        return {};
-    }
     // Once, before any compiler's files come and go in the folder that this hands over.
     const Lines confined = confine({"env", "LC_ALL=C"}, exercise, scratch, true);
     const auto run = [&](const Lines& command) { return run_command(confined + command, limits); };
     const Lines includes = {"-I" + folder, "-Istarter/" + exercise.facts.name};
     const auto compile = [&] {
-        return run(compile_ + flags + includes + (keeps_builds_ ? kept.compiler_flags() : Lines()) +
+        return run(compile_ + flags + includes +
                    Lines{"-c", folder + exercise.file(), "-o", scratch / "student.o"});
     };
     const auto ask_nvcc = [&](const std::string& phase, const std::string& source) {
@@ -84,18 +77,14 @@ Fault Harness::build(const Exercise& exercise, const Sources& sources, const Scr
     Finished step = nvcc_.empty() || !flags.empty()
                         ? compile()
                         : give_nvcc_the_last_word(compile, ask_nvcc, folder + exercise.file());
-    const std::string said = step.output;
     if (step.ending.succeeded()) {
-        if (printed != nullptr) *printed = said;
+        if (printed != nullptr) *printed = step.output;
         step = run(link_ +
                    Lines{scratch / "student.o", "-Wl,--whole-archive", archive(exercise),
                          "-Wl,--no-whole-archive", "-o", scratch / "worker"} +
                    libraries_);
     }
-    if (step.ending.succeeded()) {
-        if (keeps_builds_) kept.keep({archive(exercise)}, said);
-        return {};
-    }
+    if (step.ending.succeeded()) return {};
 
     step.output = replace_all(replace_all(step.output, folder, ""), scratch.path() + "/", "");
     Fault fault = read_failed_build(step, exercise.file(), limits);

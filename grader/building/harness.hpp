@@ -24,9 +24,6 @@ public:
     // From now on, nvcc builds for this card alone, if it is among those that it was to build for.
     void build_only_for(const std::string& architecture);
 
-    // From now on, files that have not changed since their last build are not built again.
-    void keep_builds() { keeps_builds_ = true; }
-
     bool is_sandboxed() const { return sandbox_.uses_bubblewrap; }
     bool on_gpu() const { return on_gpu_; }
     const std::string& sanitizer() const { return sanitizer_; }
@@ -51,7 +48,7 @@ public:
 
 private:
     std::string folder_, sanitizer_, srun_;
-    bool on_gpu_ = false, keeps_builds_ = false;
+    bool on_gpu_ = false;
     Lines compile_, link_, libraries_, nvcc_;
     Sandbox sandbox_;
 };

@@ -167,23 +167,6 @@ public:
         return *failure;
     }
 
-    // The inputs that the seed decides are new each time, so the results are always compared.
-    Verdict run_again(Session& session, const Criterion& criterion, const Mark& passed) const override {
-        Examiner examiner = session.examiner(criterion.name);
-        const std::vector<Case> cases = choose_cases(session, examiner);
-        std::optional<Verdict> failure = compare_all(session, examiner, criterion, cases, Fresh::Poison);
-        if (failure) return *failure;
-        if (examiner.findings.has_faults()) {
-            examiner.worker->reset();
-            return run(session, criterion, {});
-        }
-        const Lines pictures = show_result(session, examiner, criterion);
-        if (answers_for_timed_size(session)) failure = check_timed_size(session);
-        return failure.value_or(
-            Verdict{Mark::passed(passed.summary + " (unchanged, so only the results were compared again)"),
-                    {{}, {}, pictures}});
-    }
-
 private:
     struct Audit {
         Remarks remarks;

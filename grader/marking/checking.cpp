@@ -1,7 +1,6 @@
 #include "grader/marking/checking.hpp"
 
 #include "grader/checks/failure.hpp"
-#include "grader/marking/earlier_passes.hpp"
 #include "grader/process/progress.hpp"
 
 namespace {
@@ -17,14 +16,13 @@ Mark unbuilt(const Fault& fault) {
 }
 
 Verdict check(Session& session, const Criterion& criterion, const Verdicts& earlier,
-              const std::optional<Case>& replay, const std::optional<Mark>& passed) {
+              const std::optional<Case>& replay) {
     if (criterion.check->needs() != Check::Needs::Files && session.build_fault()) {
         return earlier.empty() ? unbuilt(session.build_fault()) : Mark::failed("nothing to run");
     }
     if (criterion.needs_a_gpu() && !session.setting.card) return Mark{Status::NotRun, "speed needs a GPU"};
-    Verdict verdict = replay   ? replay_case(session, *replay)
-                      : passed ? criterion.check->run_again(session, criterion, *passed)
-                               : criterion.check->run(session, criterion, earlier);
+    Verdict verdict =
+        replay ? replay_case(session, *replay) : criterion.check->run(session, criterion, earlier);
     for (std::string* text : {&verdict.mark.summary, &verdict.mark.details}) {
         *text = session.without_folder(*text);
     }
@@ -35,11 +33,9 @@ Verdict check(Session& session, const Criterion& criterion, const Verdicts& earl
 
 Verdicts check_all(Session& session, const Criteria& criteria, const std::optional<Case>& replay) {
     Verdicts verdicts;
-    EarlierPasses passes(session);
     while (const Criterion* criterion = next_to_check(criteria, verdicts)) {
         const Progress progress("checking " + criterion->id);
-        Verdict verdict = check(session, *criterion, verdicts, replay, passes.find(*criterion));
-        passes.note(*criterion, verdict);
+        Verdict verdict = check(session, *criterion, verdicts, replay);
         verdicts[criterion->name] = std::move(verdict);
     }
     return verdicts;

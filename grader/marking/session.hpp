@@ -5,7 +5,6 @@
 #include <future>
 
 #include "grader/building/harness.hpp"
-#include "grader/building/kept_build.hpp"
 #include "grader/marking/verdict.hpp"
 #include "grader/running/card.hpp"
 #include "grader/running/contest.hpp"
@@ -20,7 +19,6 @@ struct Setting {
     std::string replay_arguments;       // what `make replay` needs besides exercise and case
     const Harness* emulator = nullptr;  // beside a GPU's harness, as its twin and for a second opinion
     bool explains = true;               // or only finds out whether a case fails
-    std::string memory_key{};           // while it stays the same, an unchanged build keeps its passes
 
     const Card& gpu() const {
         if (!card) throw std::logic_error("speed needs a GPU");
@@ -40,9 +38,6 @@ public:
     const Fault& build_fault() const { return build_fault_; }
 
     std::string program() const { return scratch_ / "worker"; }
-
-    // Empty unless builds are kept.
-    std::string build_name() const { return KeptBuild::name_in(scratch_); }
 
     // A worker of its own, started through `launcher` if there is one.
     Worker start_worker(Lines launcher = {}) const;

@@ -37,9 +37,6 @@ public:
 
     virtual Verdict run(Session& session, const Criterion& criterion, const Verdicts& earlier) const = 0;
 
-    // For a build that has passed before, with that mark.
-    virtual Verdict run_again(Session& session, const Criterion& criterion, const Mark& passed) const;
-
     virtual Needs needs() const { return Needs::Worker; }
 
     // Whether it vouches for the results on inputs of this pattern.
