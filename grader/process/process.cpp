@@ -25,6 +25,7 @@ namespace {
 
 constexpr int POLL_MS = 20;
 constexpr double MEMORY_CHECK_MS = 200;
+constexpr double LONGEST_LAP_MS = 500;
 constexpr double BYTES_PER_MB = 1 << 20;
 constexpr rlim_t LARGEST_FILE = rlim_t{1} << 30;
 constexpr int SOCKET_BUFFER_BYTES = 4 << 20;
@@ -35,11 +36,13 @@ std::set<pid_t> children;  // those that a Process owns; any other child is an o
 struct ProcessInfo {
     pid_t pid;
     double resident_bytes;
+    bool is_stopped;
 };
 
 // Every process on the machine, by parent.
 std::multimap<pid_t, ProcessInfo> process_tree() {
-    constexpr std::size_t PARENT = 1, RESIDENT_PAGES = 21;  // fields of /proc/PID/stat after the name
+    constexpr std::size_t STATE = 0, PARENT = 1,
+                          RESIDENT_PAGES = 21;  // fields of /proc/PID/stat after the name
     std::multimap<pid_t, ProcessInfo> tree;
     for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
         const std::optional<double> pid = parse_number(entry.path().filename());
@@ -48,17 +51,21 @@ std::multimap<pid_t, ProcessInfo> process_tree() {
         const Lines fields = split(stat.substr(stat.rfind(')') + 1));
         if (fields.size() <= RESIDENT_PAGES) continue;
         tree.insert({std::stoi(fields[PARENT]),
-                     {static_cast<pid_t>(*pid), std::stod(fields[RESIDENT_PAGES]) * getpagesize()}});
+                     {static_cast<pid_t>(*pid), std::stod(fields[RESIDENT_PAGES]) * getpagesize(),
+                      fields[STATE] == "T"}});
     }
     return tree;
 }
 
-double resident_bytes(const std::multimap<pid_t, ProcessInfo>& tree, const ProcessInfo& root) {
-    double bytes = root.resident_bytes;
-    for (auto [child, end] = tree.equal_range(root.pid); child != end; ++child) {
-        bytes += resident_bytes(tree, child->second);
+// `root` and all that it has started.
+std::vector<ProcessInfo> family_of(const std::multimap<pid_t, ProcessInfo>& tree, const ProcessInfo& root) {
+    std::vector<ProcessInfo> family = {root};
+    for (std::size_t next = 0; next < family.size(); ++next) {
+        for (auto [child, end] = tree.equal_range(family[next].pid); child != end; ++child) {
+            family.push_back(child->second);
+        }
     }
-    return bytes;
+    return family;
 }
 
 // This process adopts orphans, so even one that left its process group is found.
@@ -211,6 +218,13 @@ void Process::read_output() {
     }
 }
 
+// The clock is read every few milliseconds. So a long lap means that this process was suspended, as by Ctrl-Z
+// or a sleeping laptop, and that time is not charged to the child.
+bool Process::is_out_of_time() {
+    used_ms_ += std::min(clock_.lap_ms(), LONGEST_LAP_MS);
+    return used_ms_ > limits_.seconds * 1000;
+}
+
 void Process::enforce_limits() {
     siginfo_t info{};
     waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT);
@@ -220,16 +234,19 @@ void Process::enforce_limits() {
     if (static_cast<double>(output_.size()) > limits_.output_mb * BYTES_PER_MB) {
         return stop({Ending::TooMuchOutput});
     }
-    if (clock_.elapsed_ms() > limits_.seconds * 1000) return stop({Ending::OutOfTime});
+    if (is_out_of_time()) return stop({Ending::OutOfTime});
     if (since_memory_check_.elapsed_ms() < MEMORY_CHECK_MS) return;
 
     const auto tree = process_tree();
     since_memory_check_ = {};
     for (auto [child, end] = tree.equal_range(getpid()); child != end; ++child) {
-        if (child->second.pid == pid_ &&
-            resident_bytes(tree, child->second) > limits_.memory_mb * BYTES_PER_MB) {
-            return stop({Ending::OutOfMemory});
+        if (child->second.pid != pid_) continue;
+        double resident_bytes = 0;
+        for (const ProcessInfo& process : family_of(tree, child->second)) {
+            resident_bytes += process.resident_bytes;
+            if (process.is_stopped) kill(process.pid, SIGCONT);  // or it would sleep through its time limit
         }
+        if (resident_bytes > limits_.memory_mb * BYTES_PER_MB) return stop({Ending::OutOfMemory});
     }
 }
 
@@ -241,7 +258,7 @@ bool Process::wait_for(short events) {
         poll(watched, 2, output < 0 ? 1 : POLL_MS);
         if (watched[1].revents == POLLHUP) output = -1;
         read_output();
-        if (watched[0].revents != 0 && clock_.elapsed_ms() <= limits_.seconds * 1000) return true;
+        if (watched[0].revents != 0 && !is_out_of_time()) return true;
         enforce_limits();
     }
     return false;

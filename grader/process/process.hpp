@@ -39,6 +39,7 @@ public:
 
     // Starts the time limit afresh.
     void restart_clock(double seconds) {
+        used_ms_ = 0;
         clock_ = {};
         limits_.seconds = seconds;
     }
@@ -60,6 +61,7 @@ public:
 private:
     bool wait_for(short events);
     void read_output();
+    bool is_out_of_time();
     void enforce_limits();
     void stop(Ending ending);
 
@@ -68,6 +70,7 @@ private:
     int socket_ = -1;
     int output_pipe_ = -1;
     std::string output_;
+    double used_ms_ = 0;
     Stopwatch clock_, since_memory_check_;
     std::optional<Ending> ending_;
     bool was_dismissed_ = false;
