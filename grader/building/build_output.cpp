@@ -1,6 +1,7 @@
 #include "grader/building/build_output.hpp"
 
 #include <algorithm>
+#include <regex>
 
 namespace {
 
@@ -53,4 +54,9 @@ Fault read_failed_build(const Finished& step, const std::string& file, const Lim
         if (Fault fault = read_system_complaint(line, subject)) return fault;
     }
     return {Cause::CompileError, file, first_errors(step.output)};
+}
+
+bool blames_a_line(const Fault& fault) {
+    static const std::regex place_and_error(R"((:\d+|\(\d+\)): error)");
+    return fault.cause == Cause::CompileError && std::regex_search(fault.detail, place_and_error);
 }

@@ -4,3 +4,6 @@
 #include "grader/process/process.hpp"
 
 Fault read_failed_build(const Finished& step, const std::string& file, const Limits& limits);
+
+// Whether a compiler has rejected a line of source, which no passing fault of the machine makes it do.
+bool blames_a_line(const Fault& fault);

@@ -141,7 +141,7 @@ std::vector<Case> select_cases(Examiner& examiner, const std::vector<Case>& case
 
 Verdict explain_failure(const Session& session, Examiner& examiner, const std::string& name, Trial failure,
                         bool may_shrink) {
-    if (failure.reply.not_written() || !session.setting.explains) return mark_of(examiner, failure);
+    if (failure.reply.not_written() || !session.explains) return mark_of(examiner, failure);
 
     Remarks remarks;
     Diagnosis diagnosis;

@@ -1,5 +1,8 @@
 #include "grader/marking/checking.hpp"
 
+#include <set>
+#include <utility>
+
 #include "grader/checks/failure.hpp"
 #include "grader/process/progress.hpp"
 
@@ -15,14 +18,42 @@ Mark unbuilt(const Fault& fault) {
     return mark;
 }
 
+bool may_not_repeat(const Mark& mark) {
+    return mark.fault.may_be_the_machines();
+}
+
+// A failure that the machine could have caused stands only if new processes fail too. `proven` has the causes
+// that have already repeated with this build.
+Verdict check_until_sure(Session& session, const Criterion& criterion, const Verdicts& earlier,
+                         std::set<Cause>& proven) {
+    Verdict first = criterion.check->run(session, criterion, earlier);
+    if (!may_not_repeat(first.mark) || proven.count(first.mark.fault.cause) > 0) return first;
+
+    session.restart();
+    const bool explains = std::exchange(session.explains, false);
+    const Mark second = criterion.check->run(session, criterion, earlier).mark;
+    session.explains = explains;
+    if (may_not_repeat(second)) {
+        proven.insert(second.fault.cause);
+        return first;
+    }
+
+    session.restart();
+    Verdict third = criterion.check->run(session, criterion, earlier);
+    third.remarks.warnings.push_back(criterion.name +
+                                     " was checked again, after a failure that did not repeat: " +
+                                     session.without_folder(first.mark.summary));
+    return third;
+}
+
 Verdict check(Session& session, const Criterion& criterion, const Verdicts& earlier,
-              const std::optional<Case>& replay) {
+              const std::optional<Case>& replay, std::set<Cause>& proven) {
     if (criterion.check->needs() != Check::Needs::Files && session.build_fault()) {
         return earlier.empty() ? unbuilt(session.build_fault()) : Mark::failed("nothing to run");
     }
     if (criterion.needs_a_gpu() && !session.setting.card) return Mark{Status::NotRun, "speed needs a GPU"};
     Verdict verdict =
-        replay ? replay_case(session, *replay) : criterion.check->run(session, criterion, earlier);
+        replay ? replay_case(session, *replay) : check_until_sure(session, criterion, earlier, proven);
     for (std::string* text : {&verdict.mark.summary, &verdict.mark.details}) {
         *text = session.without_folder(*text);
     }
@@ -33,9 +64,10 @@ Verdict check(Session& session, const Criterion& criterion, const Verdicts& earl
 
 Verdicts check_all(Session& session, const Criteria& criteria, const std::optional<Case>& replay) {
     Verdicts verdicts;
+    std::set<Cause> proven;
     while (const Criterion* criterion = next_to_check(criteria, verdicts)) {
         const Progress progress("checking " + criterion->id);
-        Verdict verdict = check(session, *criterion, verdicts, replay);
+        Verdict verdict = check(session, *criterion, verdicts, replay, proven);
         verdicts[criterion->name] = std::move(verdict);
     }
     return verdicts;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "grader/building/build_output.hpp"
 #include "grader/process/allowance.hpp"
 #include "starter/common/image_io.hpp"
 
@@ -23,6 +24,7 @@ Session::Session(const Setting& grading_setting, const ExerciseRubric& exercise_
       rubric(exercise_rubric),
       exercise(*rubric.exercise),
       submission(files),
+      explains(setting.explains),
       worker_(std::make_shared<Worker>(start_worker())),
       baseline_("The baseline",
                 with_worker_environment({ONE_QUEUE, setting.harness.worker(exercise, "baseline")}),
@@ -37,8 +39,11 @@ Session::Session(const Setting& grading_setting, const ExerciseRubric& exercise_
         std::none_of(sources.begin(), sources.end(), tells_them_apart)) {
         twin_ = std::async(side_by_side(), [this] { return std::make_shared<Twin>(*this); });
     }
-    build_fault_ =
-        fault ? fault : setting.harness.build(exercise, sources, scratch_, setting.rubric.build, flags);
+    const auto build = [&, &texts = sources] {
+        return setting.harness.build(exercise, texts, scratch_, setting.rubric.build, flags);
+    };
+    build_fault_ = fault ? fault : build();
+    if (build_fault_.may_be_the_machines() && !blames_a_line(build_fault_)) build_fault_ = build();
 }
 
 void Session::use_twin(const std::function<void(const Session&, Examiner&)>& use) const {
@@ -77,9 +82,16 @@ Contest& Session::contest(const Case& workload) {
         .first->second;
 }
 
+void Session::restart() {
+    if (baseline_started_.valid()) baseline_started_.get();
+    contests_.clear();
+    worker_->reset();
+    baseline_.reset();
+}
+
 Lines Session::save_picture(const std::string& kind, const Trial& trial) const {
     const auto picture =
-        trial.expected().shape.samples() == 0 || !setting.explains ? std::nullopt : exercise.draw(trial);
+        trial.expected().shape.samples() == 0 || !explains ? std::nullopt : exercise.draw(trial);
     if (!picture) return {};
     const std::string name = exercise.facts.name + "-" + kind + ".png";
     write_image(setting.output_folder + "/" + name, *picture);

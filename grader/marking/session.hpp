@@ -56,6 +56,9 @@ public:
     // Criteria with the same workload share one contest.
     Contest& contest(const Case& workload);
 
+    // Ends the workers and forgets the contests, so that a check can start afresh.
+    void restart();
+
     // Returns the file's name, or nothing where the exercise has no picture.
     Lines save_picture(const std::string& kind, const Trial& trial) const;
 
@@ -66,6 +69,7 @@ public:
     const ExerciseRubric& rubric;
     const Exercise& exercise;
     const Submission& submission;
+    bool explains;  // or only finds out whether a case fails
 
 private:
     struct Twin;
