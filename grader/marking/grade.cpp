@@ -10,13 +10,20 @@
 
 namespace {
 
-Criteria select_criteria(const ExerciseRubric& rubric, Lines wanted) {
+// Those that are wanted, with all that they need and all that could earn them.
+Criteria select_criteria(const ExerciseRubric& rubric, const Lines& only) {
+    Lines wanted = only + Lines{"correct"};
+    for (std::size_t next = 0; next < wanted.size(); ++next) {
+        for (const Criterion& criterion : rubric.criteria) {
+            if (criterion.name != wanted[next]) continue;
+            for (const std::string& name : criterion.needs + criterion.implied_by) {
+                if (!is_listed(wanted, name)) wanted.push_back(name);
+            }
+        }
+    }
     Criteria selected;
-    const bool all = wanted.empty();
-    for (auto criterion = rubric.criteria.rbegin(); criterion != rubric.criteria.rend(); ++criterion) {
-        if (!all && !is_listed(wanted, criterion->name) && criterion->name != "correct") continue;
-        selected.insert(selected.begin(), &*criterion);
-        wanted.insert(wanted.end(), criterion->needs.begin(), criterion->needs.end());
+    for (const Criterion& criterion : rubric.criteria) {
+        if (only.empty() || is_listed(wanted, criterion.name)) selected.push_back(&criterion);
     }
     return selected;
 }

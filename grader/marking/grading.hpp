@@ -11,6 +11,11 @@ struct ExerciseResult {
     Fault fault;          // why it was not graded
     std::string profile;  // where the time went
     Remarks remarks;
+
+    bool is_provisional() const {
+        return std::any_of(marks.begin(), marks.end(),
+                           [](const auto& one) { return one.second.status == Status::NotRun; });
+    }
 };
 
 struct Points {
@@ -39,6 +44,11 @@ struct Grading {
         Points points;
         for (const ExerciseResult& result : exercises) points.add(result);
         return points;
+    }
+
+    bool is_provisional() const {
+        return std::any_of(exercises.begin(), exercises.end(),
+                           [](const ExerciseResult& result) { return result.is_provisional(); });
     }
 
     bool is_graded() const {

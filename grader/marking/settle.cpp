@@ -27,33 +27,39 @@ const std::string* first_among(const Lines& names, const Names& earned, bool is_
     return found == names.end() ? nullptr : &*found;
 }
 
-bool is_earned_by_itself(const Criterion& criterion, const Mark* own, const Names& earned) {
-    return own != nullptr && own->status == Status::Passed &&
-           first_among(criterion.needs, earned, false) == nullptr;
+// A criterion is earned for sure, or would be if all that was not run had passed.
+enum class Standing { Earned, Possible };
+
+bool stands_by_itself(const Criterion& criterion, const Mark* own, const Names& others, Standing standing) {
+    return own != nullptr &&
+           (own->status == Status::Passed ||
+            (own->status == Status::NotRun && standing == Standing::Possible)) &&
+           first_among(criterion.needs, others, false) == nullptr;
 }
 
 // It grows from nothing, so criteria that imply each other cannot hold each other up.
-Names earned_by(const Criteria& criteria, const Verdicts& verdicts) {
-    Names earned;
+Names all_that_are(Standing standing, const Criteria& criteria, const Verdicts& verdicts) {
+    Names names;
     for (bool grew = true; grew;) {
         grew = false;
         for (const Criterion* criterion : criteria) {
-            if (is_earned_by_itself(*criterion, own_mark(criteria, *criterion, verdicts), earned) ||
-                first_among(criterion->implied_by, earned, true) != nullptr) {
-                grew |= earned.insert(criterion->name).second;
+            if (stands_by_itself(*criterion, own_mark(criteria, *criterion, verdicts), names, standing) ||
+                first_among(criterion->implied_by, names, true) != nullptr) {
+                grew |= names.insert(criterion->name).second;
             }
         }
     }
-    return earned;
+    return names;
 }
 
 }  // namespace
 
 const Criterion* next_to_check(const Criteria& criteria, const Verdicts& verdicts) {
-    const Names earned = earned_by(criteria, verdicts);
+    const Names earned = all_that_are(Standing::Earned, criteria, verdicts),
+                possible = all_that_are(Standing::Possible, criteria, verdicts);
     for (const Criterion* criterion : criteria) {
         const bool is_open = verdicts.count(criterion->name) == 0 && earned.count(criterion->name) == 0;
-        if (is_open && first_among(criterion->needs, earned, false) == nullptr) return criterion;
+        if (is_open && first_among(criterion->needs, possible, false) == nullptr) return criterion;
     }
     return nullptr;
 }
@@ -66,36 +72,29 @@ double points_earned(const Criterion& criterion, const Mark& mark) {
 }
 
 std::vector<Mark> settle(const Criteria& criteria, const Verdicts& verdicts) {
-    const Names earned = earned_by(criteria, verdicts);
-    std::map<std::string, Mark> marks;
+    const Names earned = all_that_are(Standing::Earned, criteria, verdicts),
+                possible = all_that_are(Standing::Possible, criteria, verdicts);
+    std::vector<Mark> marks;
     for (const Criterion* criterion : criteria) {
         const Mark* own = own_mark(criteria, *criterion, verdicts);
-        const std::string* implying = first_among(criterion->implied_by, earned, true);
-        Mark& mark = marks[criterion->name] = own != nullptr ? *own : Mark{};
-        if (is_earned_by_itself(*criterion, own, earned)) continue;
-        if (implying != nullptr) {
+        Mark& mark = marks.emplace_back(own != nullptr ? *own : Mark{});
+        const bool fails_by_itself = own != nullptr && own->status == Status::Failed;
+        const std::string* lacking = first_among(criterion->needs, earned, false);
+        if (stands_by_itself(*criterion, own, earned, Standing::Earned)) continue;
+        if (const std::string* implying = first_among(criterion->implied_by, earned, true)) {
             mark = Mark::passed("earned with " + *implying);
-        } else if (own == nullptr || own->status != Status::Failed || points_earned(*criterion, *own) > 0) {
-            // A need that has failed outweighs one that could not be measured.
-            for (const std::string& name : criterion->needs) {
-                const Mark& needed = marks.at(name);
-                if (needed.status == Status::NotRun) mark = {Status::NotRun, needed.summary};
-                if (needed.status != Status::Failed) continue;
-                mark = Mark::failed("needs " + name + " first");
-                break;
-            }
+        } else if (stands_by_itself(*criterion, own, possible, Standing::Possible)) {
+            if (mark.status == Status::Passed)
+                mark = {Status::NotRun, "needs " + *lacking + ", which was not run"};
+        } else if (const std::string* open = first_among(criterion->implied_by, possible, true)) {
+            mark = {Status::NotRun,
+                    (fails_by_itself ? mark.summary + ", but passing " : "passing ") + *open +
+                        ", which was not run, earns this too",
+                    mark.details, mark.hints};
+        } else if (lacking != nullptr && (!fails_by_itself || points_earned(*criterion, mark) > 0)) {
+            const std::string* failed = first_among(criterion->needs, possible, false);
+            mark = Mark::failed("needs " + *(failed != nullptr ? failed : lacking) + " first");
         }
     }
-
-    std::vector<Mark> ordered;
-    for (const Criterion* criterion : criteria) {
-        Mark& mark = ordered.emplace_back(marks.at(criterion->name));
-        for (const std::string& name : criterion->implied_by) {
-            if (mark.status == Status::Failed && marks.count(name) > 0 &&
-                marks.at(name).status == Status::NotRun) {
-                mark.summary += " (on a GPU, passing " + name + " earns this too)";
-            }
-        }
-    }
-    return ordered;
+    return marks;
 }

@@ -48,9 +48,13 @@ std::string results_json(const Grading& grading) {
         output += report_exercise(result);
         for (const auto& [criterion, mark] : result.marks) tests.push_back(test_json(*criterion, mark));
         exercises[result.rubric->exercise->facts.name] = {
-            {"fault", result.fault.sentence()},    {"cause", name_of(result.fault.cause)},
-            {"warnings", result.remarks.warnings}, {"flags", result.remarks.flags},
-            {"profile", result.profile},           {"pictures", result.remarks.pictures}};
+            {"fault", result.fault.sentence()},
+            {"cause", name_of(result.fault.cause)},
+            {"warnings", result.remarks.warnings},
+            {"flags", result.remarks.flags},
+            {"profile", result.profile},
+            {"pictures", result.remarks.pictures},
+            {"provisional", grading.card.empty() || result.is_provisional()}};
     }
     if (grading.is_graded()) json["score"] = grading.total().earned;
     json["execution_time"] = grading.seconds;
@@ -62,7 +66,7 @@ std::string results_json(const Grading& grading) {
                           {"graded", grading.is_graded()},
                           {"fault", grading.fault.sentence()},
                           {"cause", name_of(grading.fault.cause)},
-                          {"provisional", grading.card.empty()},
+                          {"provisional", grading.card.empty() || grading.is_provisional()},
                           {"card", grading.card},
                           {"seed", grading.seed},
                           {"notes", grading.notes},

@@ -90,6 +90,6 @@ std::string report_ending(const Grading& grading) {
     const Points points = grading.total();
     const std::string total = "\nTotal: " + describe(points), open = describe_not_run(points);
     if (open.empty()) return total + ".\n";
-    return total + ". Provisional: " + open + " for speed " +
-           (grading.card.empty() ? "need a GPU" : "could not be measured") + ".\n";
+    return total + ". Provisional: " + open +
+           (grading.card.empty() ? " need a GPU" : " could not be scored here") + ".\n";
 }

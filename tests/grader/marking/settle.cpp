@@ -99,7 +99,13 @@ TEST_CASE("settle: every passed mark has its grounds under random verdicts") {
                 std::any_of(criterion.implied_by.begin(), criterion.implied_by.end(), passed);
             const bool earned =
                 own[criterion.name] && std::all_of(criterion.needs.begin(), criterion.needs.end(), passed);
+            const auto is_open = [&](const std::string& name) {
+                return marks.at(name).status == Status::NotRun;
+            };
             CHECK(!marks.at(criterion.name).summary.empty());
+            if (std::any_of(criterion.implied_by.begin(), criterion.implied_by.end(), is_open)) {
+                CHECK(marks.at(criterion.name).status != Status::Failed);
+            }
             if (criterion.name != "correct") CHECK(passed(criterion.name) == (implied || earned));
         }
     }

@@ -21,8 +21,8 @@ std::string ending_without(const Lines& not_run) {
 
 TEST_CASE("report: a bonus that needs a GPU is counted apart from the total's points") {
     expect_text(ending_without({"naive", "tiled", "tuned"}),
-                "Provisional: 6 points and 2 bonus points for speed need a GPU.");
-    expect_text(ending_without({"tiled"}), "Provisional: 4 points for speed need a GPU.");
-    expect_text(ending_without({"tuned"}), "Provisional: 2 bonus points for speed need a GPU.");
+                "Provisional: 6 points and 2 bonus points need a GPU.");
+    expect_text(ending_without({"tiled"}), "Provisional: 4 points need a GPU.");
+    expect_text(ending_without({"tuned"}), "Provisional: 2 bonus points need a GPU.");
     CHECK(!contains(ending_without({}), "Provisional"));
 }
