@@ -4,7 +4,8 @@
 
 #include "grader/building/harness.hpp"
 
-Report grade_on_pretended_card(const Variant& variant, const Variant& baseline, const std::string& facts) {
+Report grade_on_pretended_card(const Variant& variant, const Variant& baseline, const std::string& facts,
+                               const std::string& only) {
     const ScratchFolder folder, scratch;
     const std::string card = folder / "gpu", workers = card + "/workers/" + variant.exercise;
     std::filesystem::create_directories(workers);
@@ -26,7 +27,7 @@ Report grade_on_pretended_card(const Variant& variant, const Variant& baseline, 
     const Exercise& exercise = find_exercise(variant.exercise);
     REQUIRE(!Harness(card).build(exercise, {{exercise.file(), baseline.source}}, scratch, {}));
     std::filesystem::copy(scratch / "worker", workers + "/baseline");
-    return Variant(variant).with_harness(card).grade();
+    return Variant(variant).with_harness(card).grade(only);
 }
 
 Variant short_warmup() {

@@ -3,11 +3,11 @@
 
 #include "tests/support.hpp"
 
-// Grades `correct`. The code for the "card" is built with PRETENDED_CARD defined, and its twin without.
-// `facts` are further lines of the card's probe. Under a sanitizer, the code finds its name in
+// Grades the criteria of `only`. The code for the "card" is built with PRETENDED_CARD defined, and its twin
+// without. `facts` are further lines of the card's probe. Under a sanitizer, the code finds its name in
 // SANITIZER_TOOL.
-Report grade_on_pretended_card(const Variant& variant, const Variant& baseline,
-                               const std::string& facts = "");
+Report grade_on_pretended_card(const Variant& variant, const Variant& baseline, const std::string& facts = "",
+                               const std::string& only = "correct");
 
 // The right warm-up and blur, with sizes that the emulator can compute in full.
 Variant short_warmup();

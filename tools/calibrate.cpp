@@ -19,7 +19,7 @@ std::vector<StageRatio> time_stages(const Harness& harness, const Rubric& rubric
     for (const std::string& stage : stages_of(*exercise.exercise)) {
         const auto worker = std::make_shared<Worker>(stage_worker(harness, *exercise.exercise, stage));
         Contest contest({exercise, worker, true, 1}, baseline, workload);
-        contest.run_until(rubric.pairs);
+        contest.time_until(rubric.pairs);
         // An early stage may not do this work yet.
         ratios.push_back({technique(stage), contest.fault ? 0 : contest.ratio()});
     }

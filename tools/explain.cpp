@@ -33,7 +33,7 @@ std::optional<double> measure(const Target& target, const Card& card) {
         Session session(setting, target.exercise, target.submission);
         if (session.build_fault()) return std::nullopt;
         Contest& contest = session.contest(target.workload);
-        contest.run_until(target.rubric.pairs);
+        contest.time_until(target.rubric.pairs);
         if (contest.fault) return std::nullopt;
         return contest.median_of(&Contest::Pair::student, &Times::kernel_ms);
     } catch (const std::runtime_error&) {

@@ -44,7 +44,7 @@ public:
     Verdict run(Session& session, const Criterion& /*criterion*/,
                 const Verdicts& /*earlier*/) const override {
         Contest& contest = session.contest(workload_);
-        contest.run_until(session.setting.rubric.pairs);
+        contest.time_until(session.setting.rubric.pairs);
         if (contest.fault) return failed_contest(session, contest);
         return judge_overlap(contest.pairs, contest.last_reply, threshold_);
     }

@@ -24,7 +24,6 @@ Mark not_from_gpu(const std::string& evidence) {
 }  // namespace
 
 Mark no_kernel_ran(const Session& session, const Trial& trial) {
-    require_traced_kernels(trial.reply);
     return not_from_gpu("No kernel ran for " + session.exercise.describe(trial.input) + ".");
 }
 
@@ -72,7 +71,7 @@ std::optional<Verdict> check_timed_size(Session& session) {
             if (mark.hints.empty()) mark.hints = {large_inputs_only()};
             return mark;
         }
-        if (contest.fault) return std::nullopt;
+        if (contest.fault || contest.obstacle) return std::nullopt;
         contest.look_ahead();  // for the next try, or for the levels
         if (host_ms() <= session.setting.rubric.host_ms) return std::nullopt;
     }

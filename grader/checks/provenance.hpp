@@ -3,7 +3,6 @@
 
 #include "grader/marking/session.hpp"
 
-// For a right result whose trace shows no kernel. Throws MachineFault if one was launched all the same.
 Mark no_kernel_ran(const Session& session, const Trial& trial);
 
 bool needs_a_kernel(const Examiner& examiner, const Trial& trial);

@@ -214,7 +214,7 @@ private:
             if (!trial.passed()) {
                 return explain_failure(session, examiner, criterion.name, std::move(trial), true);
             }
-            if (trial.reply.kernel_count() == 0 && needs_a_kernel(examiner, trial)) {
+            if (!trial.reply.has_launched() && needs_a_kernel(examiner, trial)) {
                 return no_kernel_ran(session, trial);
             }
             options.thread_order = (options.thread_order + 1) % THREAD_ORDERS;

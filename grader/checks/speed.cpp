@@ -56,9 +56,9 @@ public:
     Verdict run(Session& session, const Criterion& criterion, const Verdicts& /*earlier*/) const override {
         const Rubric& rubric = session.setting.rubric;
         Contest& contest = session.contest(level_.workload);
-        contest.run_until(rubric.pairs);
+        contest.time_until(rubric.pairs);
         if (!contest.fault && needs_more_pairs(gather(session, contest))) {
-            contest.run_until(rubric.most_pairs);
+            contest.time_until(rubric.most_pairs);
         }
         if (contest.fault) return failed_contest(session, contest);
         if (contest.trace_was_incomplete) {

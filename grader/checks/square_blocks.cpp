@@ -20,14 +20,13 @@ public:
         }
     }
 
-    Verdict run(Session& session, const Criterion& criterion, const Verdicts& earlier) const override {
-        const bool is_right = has_passed_correct(session, earlier);
+    Verdict run(Session& session, const Criterion& criterion, const Verdicts& /*earlier*/) const override {
         Examiner examiner = session.examiner(criterion.name);
         Case input = session.rubric.probe;
         for (const auto& [width, height] : {std::pair{100, 70}, {33, 129}, {7, 5}}) {
             input = input.with("width", width).with("height", height);
             const Reply reply = examiner.call(session.exercise.make_job(examiner.fresh(input)));
-            if (is_right) require_traced_kernels(reply);
+            if (reply.has_launched()) reply.require_trace();
             Extent grid{}, block{};
             if (!reply.refused_launches.empty()) {
                 grid = reply.refused_launches[0].grid;

@@ -84,7 +84,7 @@ Mark judge(const Reply& reply, const Leeway& leeway) {
                                too_short || too_long ? "  <--" : ""));
     }
     if (!missing.empty()) return Mark::failed("call report_time(step, ms) for: " + join(missing, ", "));
-    require_traced_kernels(reply);
+    reply.require_trace();
     if (hints.empty()) return Mark::passed("all five times agree with the trace");
     Mark mark = Mark::failed("the reported times do not agree with the trace", hints);
     mark.details = join(table, "\n");

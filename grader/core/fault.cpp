@@ -49,6 +49,10 @@ constexpr Wording WORDINGS[] = {
      "The compiler does not work on this machine:\n#\nIf an earlier build was cut short, `make clean` mends "
      "that."},
     {Cause::CannotRun, "cannot-run", "A program that is known to be right does not run on this machine. #"},
+    {Cause::NoTrace, "no-trace",
+     "this needs a trace of the GPU's work, which CUPTI does not give here (#). That is no mistake of yours. "
+     "It "
+     "happens under WSL 2, with a toolkit that is older than the GPU, and beside another profiler"},
     {Cause::EmulatorLimit, "emulator-limit", "emulator limit: #. This is not your mistake: run it on a GPU."},
     {Cause::System, "system", "#"},
 };

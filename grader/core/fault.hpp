@@ -35,6 +35,7 @@ enum class Cause {
     NoRoom,
     BrokenTools,
     CannotRun,
+    NoTrace,
     EmulatorLimit,
     System,
 };
@@ -66,4 +67,10 @@ public:
     explicit MachineFault(Fault what) : std::runtime_error(what.sentence()), fault(std::move(what)) {}
 
     Fault fault;
+};
+
+// This machine cannot measure what one criterion asks for. That one is not run, and the others are graded.
+class Unmeasurable : public MachineFault {
+public:
+    using MachineFault::MachineFault;
 };

@@ -19,19 +19,19 @@ Mark unbuilt(const Fault& fault) {
 }
 
 bool may_not_repeat(const Mark& mark) {
-    return mark.fault.may_be_the_machines();
+    return mark.fault.may_be_the_machines() || mark.fault.cause == Cause::NoTrace;
 }
 
 // A failure that the machine could have caused stands only if new processes fail too. `proven` has the causes
 // that have already repeated with this build.
 Verdict check_until_sure(Session& session, const Criterion& criterion, const Verdicts& earlier,
                          std::set<Cause>& proven) {
-    Verdict first = criterion.check->run(session, criterion, earlier);
+    Verdict first = run_check(session, criterion, earlier);
     if (!may_not_repeat(first.mark) || proven.count(first.mark.fault.cause) > 0) return first;
 
     session.restart();
     const bool explains = std::exchange(session.explains, false);
-    const Mark second = criterion.check->run(session, criterion, earlier).mark;
+    const Mark second = run_check(session, criterion, earlier).mark;
     session.explains = explains;
     if (may_not_repeat(second)) {
         proven.insert(second.fault.cause);
@@ -39,7 +39,7 @@ Verdict check_until_sure(Session& session, const Criterion& criterion, const Ver
     }
 
     session.restart();
-    Verdict third = criterion.check->run(session, criterion, earlier);
+    Verdict third = run_check(session, criterion, earlier);
     third.remarks.warnings.push_back(criterion.name +
                                      " was checked again, after a failure that did not repeat: " +
                                      session.without_folder(first.mark.summary));
@@ -61,6 +61,14 @@ Verdict check(Session& session, const Criterion& criterion, const Verdicts& earl
 }
 
 }  // namespace
+
+Verdict run_check(Session& session, const Criterion& criterion, const Verdicts& earlier) {
+    try {
+        return criterion.check->run(session, criterion, earlier);
+    } catch (const Unmeasurable& obstacle) {
+        return Mark{Status::NotRun, obstacle.fault.sentence(), "", {}, obstacle.fault};
+    }
+}
 
 Verdicts check_all(Session& session, const Criteria& criteria, const std::optional<Case>& replay) {
     Verdicts verdicts;

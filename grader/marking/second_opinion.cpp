@@ -15,12 +15,12 @@ bool may_be_the_compilers(const Mark& mark) {
 }
 
 Mark mark_again(Session& session, const Criterion& criterion) {
-    return criterion.check->run(session, criterion, {}).mark;
+    return run_check(session, criterion, {}).mark;
 }
 
 // A speed criterion can be missed without any fault.
 bool is_sound(const Mark& mark) {
-    return !mark.fault;
+    return !mark.fault || mark.status == Status::NotRun;
 }
 
 // Being slower also hides a race between blocks or streams. Such a race fails in a new way each time.

@@ -35,7 +35,8 @@ std::string describe_time_spent(Session& session, const ExerciseResult& result) 
     Contest& contest = session.contest(session.rubric.timed);
     contest.run_until(1);
     const Reply& reply = contest.last_reply;
-    if (!reply.returned() || reply.kernel_count() == 0) return "";
+    if (contest.pairs.empty() || contest.obstacle || !reply.returned() || reply.kernel_count() == 0)
+        return "";
 
     Lines lines = {"Where the time went, at " + session.exercise.describe(session.rubric.timed) + ":",
                    format("  start-up    %9.3f ms  once a process", session.context_ms()),

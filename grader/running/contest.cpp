@@ -62,16 +62,18 @@ Reply Contest::call_both(bool more_will_follow) {
 }
 
 void Contest::run_until(std::size_t pair_count) {
-    while (pairs.size() < pair_count && !fault) {
+    while (pairs.size() < pair_count && !fault && !obstacle) {
         last_job = {};  // so that a small job never has the old and the new in memory together
         last_reply = {};
         std::tie(last_case, last_job) = next_.valid() ? next_.get() : make_input();
         const Reply baseline = call_both(pairs.size() + 1 < pair_count);
-        if (!baseline.returned() || baseline.kernel_count() == 0) {
-            throw MachineFault(
-                {Cause::CannotRun, "",
-                 baseline.returned() ? "CUPTI saw no kernel of the baseline." : baseline.fault.sentence()});
+        if (contains(baseline.fault.detail, "cudaErrorNoKernelImageForDevice")) {
+            obstacle = {Cause::NoGpu, "",
+                        "the pack's baseline has no code for this GPU, which is newer than the toolkit that "
+                        "made the pack"};
+            return;
         }
+        if (!baseline.returned()) throw MachineFault({Cause::CannotRun, "", baseline.fault.sentence()});
         const Reply& student = last_reply;
         const Difference difference =
             compare_outputs(examiner_.rubric, last_job, baseline.outputs, student.outputs).difference;
@@ -83,12 +85,18 @@ void Contest::run_until(std::size_t pair_count) {
         if (fault) return;
         last_reply.outputs.clear();
 
-        require_traced_kernels(student);
+        obstacle = baseline.trace_fault() ? baseline.trace_fault() : student.trace_fault();
+        if (obstacle) return;
         trace_was_incomplete |=
             student.summary.trace_incomplete != 0 ||
             student.kernel_count() < static_cast<std::size_t>(student.summary.calls[Kernel]);
         pairs.push_back({Times(student), Times(baseline)});
     }
+}
+
+void Contest::time_until(std::size_t pair_count) {
+    run_until(pair_count);
+    if (obstacle) throw Unmeasurable(obstacle);
 }
 
 double Contest::median_of(Times Pair::* side, double Times::* time) const {

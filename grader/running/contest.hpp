@@ -26,8 +26,12 @@ public:
     Contest(Examiner examiner, Worker& baseline, Case workload)
         : examiner_(std::move(examiner)), baseline_(baseline), workload_(std::move(workload)) {}
 
-    // Gives both the same fresh input, and compares their outputs in full. Stops at the first fault.
+    // Gives both the same fresh input, and compares their outputs in full. Stops at the first fault or
+    // obstacle.
     void run_until(std::size_t pair_count);
+
+    // The same for who needs the times. Throws Unmeasurable at an obstacle.
+    void time_until(std::size_t pair_count);
 
     // Starts making the next pair's input, where there is room for it.
     void look_ahead();
@@ -44,7 +48,8 @@ public:
     bool result_was_wrong() const { return fault && !last_reply.hit_a_limit(); }
 
     std::vector<Pair> pairs;
-    Fault fault;  // of the last call, which then ended the contest
+    Fault fault;     // of the last call, which then ended the contest
+    Fault obstacle;  // why this machine cannot time it
     bool trace_was_incomplete = false;
     Case last_case;
     Job last_job;

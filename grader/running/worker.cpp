@@ -114,12 +114,26 @@ const Activity* Reply::longest_kernel() const {
     return longest;
 }
 
-void require_traced_kernels(const Reply& reply) {
-    const bool has_launched = reply.summary.calls[Kernel] > 0 && reply.refused_launches.empty();
-    if (!reply.returned() || !has_launched || reply.kernel_count() > 0) return;
-    throw MachineFault({Cause::System, "",
-                        "The result is right and CUDA accepted the launches, but its trace holds none of "
-                        "them. Another profiler may be using the card. Grade again."});
+bool Reply::has_launched() const {
+    return kernel_count() > 0 || (summary.calls[Kernel] > 0 && refused_launches.empty());
+}
+
+Fault Reply::trace_fault() const {
+    const auto lacks_time = [](const Activity& one) {
+        return one.start_ns == 0 || one.end_ns < one.start_ns;
+    };
+    if (summary.trace_error[0] != 0) return {Cause::NoTrace, "", excerpt(summary.trace_error, 1)};
+    if (!returned()) return {};  // a kernel's fault loses records too
+    if (has_launched() && kernel_count() == 0)
+        return {Cause::NoTrace, "", "the trace holds none of the launches"};
+    if (std::any_of(activities.begin(), activities.end(), lacks_time)) {
+        return {Cause::NoTrace, "", "a record has no time"};
+    }
+    return {};
+}
+
+void Reply::require_trace() const {
+    if (const Fault missing = trace_fault()) throw Unmeasurable(missing);
 }
 
 std::string plain_kernel_name(const Activity& kernel) {
@@ -205,6 +219,7 @@ Reply Worker::collect(const Job& job) {
         reply.outputs[i].shape = job.outputs[i];
         if (call_.options.want_output) reply.outputs[i].bytes.resize(job.outputs[i].bytes(), HOST_POISON);
     }
+    terminate(reply.summary.trace_error);
     for (Activity& activity : reply.activities) terminate(activity.name);
     for (Launch& launch : reply.refused_launches) terminate(launch.error);
     for (ReportedTime& time : reply.reported_times) terminate(time.step);

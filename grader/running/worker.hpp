@@ -31,12 +31,15 @@ struct Reply {
     double kernel_ms() const { return busy_ms({Kernel, DeviceCopy, Fill}); }
 
     std::uint64_t bytes_moved(Step step) const;
-    std::size_t kernel_count() const;
+    std::size_t kernel_count() const;  // in the trace
+    bool has_launched() const;         // which needs no trace
+
+    // Why the trace does not tell what the GPU did, or when.
+    Fault trace_fault() const;
+    void require_trace() const;  // throws Unmeasurable
+
     const Activity* longest_kernel() const;
 };
-
-// For a call of code that is known to be right. Throws MachineFault if its launches are not in the trace.
-void require_traced_kernels(const Reply& reply);
 
 // "sobel" from "void ns::sobel<4>(int)".
 std::string plain_kernel_name(const Activity& kernel);

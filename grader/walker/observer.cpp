@@ -19,7 +19,9 @@ std::string settle_device() {
     return "";  // every launch has ended when it returns
 }
 
-void start_trace(const CallOptions& /*options*/) {}
+std::string start_trace(const CallOptions& /*options*/) {
+    return "";
+}
 
 std::vector<Activity> stop_trace() {
     return Device::only().activities;

@@ -84,20 +84,10 @@ void serve(const Request& request, const std::vector<std::string>& inputs) {
     Summary summary;
     message.clear();
     reported_times.clear();
-    try {
-        start_trace(request.options);
-    } catch (const std::runtime_error& error) {
-        wait_for_turn(request.options);
-        send_frame(Frame::Rest);
-        for (std::size_t i = 0; i < request.outputs.size(); ++i) send_list(std::string());
-        summary.outcome = Outcome::Threw;
-        summary.machine_is_to_blame = 1;
-        message = error.what();
-    }
-    if (summary.outcome == Outcome::Returned) {
-        Call call(request, inputs, summary);
-        enter_exercise(call);
-    }
+    const std::string trace_error = start_trace(request.options);
+    Call call(request, inputs, summary);
+    enter_exercise(call);
+    trace_error.copy(summary.trace_error, sizeof summary.trace_error - 1);
     const std::string late_error = settle_device();
     if (summary.outcome == Outcome::Returned && !late_error.empty()) {
         summary.outcome = Outcome::LeftCudaError;

@@ -22,6 +22,6 @@ std::string settle_device();
 // main.cpp: tells the grader at once.
 void send_finding(const Finding& finding);
 
-// trace_cupti.cpp or trace_emulator.cpp. Both throw when tracing is not possible.
-void start_trace(const CallOptions& options);
+// trace_cupti.cpp or trace_emulator.cpp. Where it cannot trace, it returns why, and the call goes on.
+std::string start_trace(const CallOptions& options);
 std::vector<Activity> stop_trace();

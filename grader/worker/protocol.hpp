@@ -92,6 +92,7 @@ struct Summary {
     std::array<double, NoStep> host_ms{};  // spent inside the CUDA calls of each step
     std::array<int, NoStep> calls{};
     std::uint64_t live_bytes = 0, peak_bytes = 0;  // of device memory
+    char trace_error[128] = {};                    // why the tracer could not start
 };
 
 using Extent = std::array<unsigned, 3>;

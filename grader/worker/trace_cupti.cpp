@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <memory>
 #include <mutex>
-#include <stdexcept>
 #include <utility>
 
 #include "grader/worker/observer.hpp"
@@ -20,13 +19,6 @@ constexpr CUpti_ActivityKind KINDS[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, C
 std::mutex mutex;  // CUPTI may deliver on a thread of its own
 std::vector<Activity> activities;
 bool tracing = false;
-
-void check(CUptiResult result) {
-    if (result == CUPTI_SUCCESS) return;
-    const char* text = "unknown error";
-    cuptiGetResultString(result, &text);
-    throw std::runtime_error(std::string("CUPTI cannot trace on this machine: ") + text);
-}
 
 Step step_of_copy(int kind) {
     switch (kind) {
@@ -91,12 +83,16 @@ void CUPTIAPI read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
 
 }  // namespace
 
-void start_trace(const CallOptions& options) {
-    if (!options.trace) return;
-    static const CUptiResult registered = cuptiActivityRegisterCallbacks(lend_buffer, read_buffer);
-    check(registered);
-    for (const CUpti_ActivityKind kind : KINDS) check(cuptiActivityEnable(kind));
-    tracing = true;
+std::string start_trace(const CallOptions& options) {
+    if (!options.trace) return "";
+    static CUptiResult result = cuptiActivityRegisterCallbacks(lend_buffer, read_buffer);
+    for (const CUpti_ActivityKind kind : KINDS) {
+        if (result == CUPTI_SUCCESS) result = cuptiActivityEnable(kind);
+    }
+    tracing = result == CUPTI_SUCCESS;
+    const char* text = "unknown error";
+    cuptiGetResultString(result, &text);
+    return tracing ? "" : text;
 }
 
 std::vector<Activity> stop_trace() {

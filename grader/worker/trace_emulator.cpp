@@ -40,13 +40,14 @@ void pass_on(const emu::Fault& fault) {
 
 }  // namespace
 
-void start_trace(const CallOptions& options) {
+std::string start_trace(const CallOptions& options) {
     emu::set_thread_order(static_cast<emu::ThreadOrder>(options.thread_order));
     emu::start_call(options.samples_blocks);
     emu::operation_listener = options.trace ? record : nullptr;
     emu::fault_listener = pass_on;
     fresh = options.fresh;
     emu::allocation_listener = fresh == Fresh::Poison ? nullptr : refill;
+    return "";
 }
 
 std::vector<Activity> stop_trace() {

@@ -14,7 +14,7 @@ public:
         const Job job = session.exercise.make_job(examiner.fresh(session.rubric.probe));
         const Reply reply = examiner.call(job);
         if (!reply.returned()) return did_not_return(reply);
-        require_traced_kernels(reply);
+        reply.require_trace();
 
         if (reply.kernel_count() < 2) {
             return Mark::failed(

@@ -1,4 +1,5 @@
-// A trace that loses the kernels is the machine's fault, whichever check it strikes.
+// Without a trace the results are still graded, and what needs the trace is not run.
+#include "grader/running/worker.hpp"
 #include "tests/pretended_card.hpp"
 
 namespace {
@@ -10,33 +11,44 @@ Variant untraced_where(Variant variant, const std::string& condition) {
         .on_emulator();
 }
 
-void expect_no_mark(const Report& report) {
-    CHECK_MESSAGE((report.exit_code == 3 && !report.score), report.printed);
-    expect_text(report.printed, "its trace holds none of them");
+void expect_not_run(const Report& report, const std::string& criterion) {
+    INFO(report.printed);
+    CHECK(report.tests.at("correct").verdict == "passed");
+    CHECK(report.tests.at(criterion).verdict == "not run");
+    CHECK(report.tests.at(criterion).cause == "no-trace");
 }
 
 }  // namespace
 
-TEST_CASE("machine: a trace that loses the kernels accuses nobody") {
-    const Variant untraced = short_warmup().declaring(
-        "#ifdef PRETENDED_CARD\nstd::vector<char> stop_trace() { return {}; }\n#endif");
-    expect_no_mark(grade_on_pretended_card(untraced, short_warmup()));
+TEST_CASE("trace: where CUPTI cannot start, right and wrong results get their marks") {
+    const Variant untraced = short_blur().declaring(
+        "#ifdef PRETENDED_CARD\nstruct CallOptions;\n"
+        "std::string start_trace(const CallOptions&) { return \"CUPTI_ERROR_NOT_SUPPORTED\"; }\n#endif");
+    const Report right = grade_on_pretended_card(untraced, short_blur(), "", "naive");
+    expect_not_run(right, "naive");
+    expect_text(right.printed, "CUPTI_ERROR_NOT_SUPPORTED");
+    const Variant wrong = Variant(untraced).with("CENTRE_WEIGHT", "4.0f");
+    CHECK(grade_on_pretended_card(wrong, short_blur()).tests.at("correct").cause == "wrong-result");
+    const Variant on_the_cpu = Variant(untraced).starting_with("return serial_blur(src, dest, radius);");
+    CHECK(grade_on_pretended_card(on_the_cpu, short_blur()).tests.at("correct").cause == "not-on-gpu");
 }
 
-TEST_CASE("machine: a trace that is lost only on the timed input accuses nobody") {
-    expect_no_mark(
-        grade_on_pretended_card(untraced_where(short_warmup(), "src.size() == 9999"), short_warmup()));
+TEST_CASE("trace: a record without a time is not a time of zero") {
+    Reply reply;
+    reply.activities = {{Upload, 5, 9}, {Kernel, 10, 20}};
+    CHECK(!reply.trace_fault());
+    reply.activities.push_back({Kernel, 0, 0});
+    CHECK(reply.trace_fault().cause == Cause::NoTrace);
 }
 
-TEST_CASE("machine: a trace that is lost only while the blocks are looked at accuses nobody") {
-    expect_no_mark(
-        untraced_where(Variant(AVERAGE), "src.height() == 129 && src.width() == 33").grade("launch"));
-}
-
-TEST_CASE("machine: a trace that is lost only while the kernels are counted accuses nobody") {
-    expect_no_mark(untraced_where(Variant(EQUALISE), "src.width() == 93").grade("resident"));
-}
-
-TEST_CASE("machine: a trace that is lost only while the clocks are compared accuses nobody") {
-    expect_no_mark(untraced_where(Variant(TILED), "src.width() == 293 && radius == 2").grade("timed"));
+TEST_CASE("trace: one that loses the kernels leaves open what needs it") {
+    expect_not_run(grade_on_pretended_card(untraced_where(short_blur(), "src.size() == 64 * 64"),
+                                           short_blur(), "", "naive"),
+                   "naive");
+    expect_not_run(
+        untraced_where(Variant(AVERAGE), "src.height() == 129 && src.width() == 33").grade("launch"),
+        "launch");
+    expect_not_run(untraced_where(Variant(EQUALISE), "src.width() == 93").grade("resident"), "resident");
+    expect_not_run(untraced_where(Variant(TILED), "src.width() == 293 && radius == 2").grade("timed"),
+                   "timed");
 }
