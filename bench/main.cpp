@@ -93,7 +93,9 @@ private:
         for (int turn = 0; turn < TIMED_CALLS; ++turn) {
             run_in_turn(job, again(true));
             for (std::size_t i = 0; i < rows.size(); ++i) {
-                times[i].push_back(returned(rows[i].name, workers_[i].second.collect(job)).kernel_ms());
+                const Reply reply = returned(rows[i].name, workers_[i].second.collect(job));
+                if (const Fault missing = reply.trace_fault()) throw MachineFault(missing);
+                times[i].push_back(reply.kernel_ms());
             }
         }
         for (std::size_t i = 0; i < rows.size(); ++i) rows[i].ms = median(times[i]);

@@ -29,7 +29,7 @@ $(WITH_TOOLKIT): build/walked/harness.ini build/host/flags
 	@$(CXX) $(host_FLAGS) $(addprefix -isystem ,$(CUDA_INCLUDES)) $(depend) -x c++ -c $(filter %.cpp %.cu,$^) -o $(part) && $(finish_object)
 
 WALKER := $(call host_objects,$(filter-out %/runtime.cpp,$(wildcard grader/walker/*.cpp))) $(WITH_TOOLKIT)
-SHARED_WITH_GRADING := $(call host_objects,grader/worker/main.cpp grader/worker/audit.cpp grader/core/text.cpp starter/common/files.cpp) $(ADVICE)
+SHARED_WITH_GRADING := $(WORKER_CORE) $(call host_objects,grader/core/text.cpp starter/common/files.cpp) $(ADVICE)
 
 build/walked/harness/%.a: build/host/grader/exercises/%/entry.o $$(call serial_objects,$$*) $(SHARED_WITH_GRADING) $(WALKER)
 	@mkdir -p $(@D) && rm -f $(part)

@@ -32,6 +32,7 @@ $(SOURCE_TOOLS): build/host/bin/%: build/host/tools/%.o $(call host_objects,grad
 	@$(CXX) $^ -o $(part) $(FILESYSTEM) && $(finish)
 
 # A worker is one CUDA file linked with the harness of its exercise.
+WORKER_CORE := $(call host_objects,$(addprefix grader/worker/,main.cpp audit.cpp without_serial.cpp))
 gpu_OBSERVER := build/gpu/grader/worker/intercept.o build/gpu/grader/worker/trace_cupti.o
 cpu_OBSERVER := build/cpu/grader/worker/intercept.o build/host/grader/worker/trace_emulator.o
 checked_OBSERVER := $(cpu_OBSERVER)
@@ -49,7 +50,7 @@ define link_worker
 endef
 
 define worker_rules
-build/$2/harness/$1.a: build/host/grader/worker/main.o build/host/grader/worker/audit.o build/host/grader/exercises/$1/entry.o $(call serial_objects,$1) \
+build/$2/harness/$1.a: $(WORKER_CORE) build/host/grader/exercises/$1/entry.o $(call serial_objects,$1) \
 		$($2_OBSERVER) $($2_RUNTIME) build/$2/wrapped
 	@mkdir -p $$(@D) && rm -f $$(part)
 	@ar qc $$(part) $$(filter %.o,$$^) && $$(finish)

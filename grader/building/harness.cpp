@@ -5,10 +5,33 @@
 
 #include "grader/building/build_output.hpp"
 #include "grader/building/last_word.hpp"
+#include "grader/building/object_file.hpp"
 #include "grader/rubric/ini.hpp"
 #include "starter/common/files.hpp"
 
 namespace fs = std::filesystem;
+
+namespace {
+
+// The options of objcopy and of the linker that lead to grader/worker/without_serial.cpp.
+Lines redirect_endings() {
+    Lines options;
+    for (const std::string name : {"exit", "abort", "__assert_fail", "__cxa_throw"}) {
+        options.push_back("--redefine-sym=" + name + "=instead_of_" + split(name, "_").back());
+    }
+    return options;
+}
+
+Lines skip_functions(const Lines& names) {
+    Lines options;
+    for (const std::string& name : names) {
+        options.push_back(
+            format("-Wl,--wrap=%s,--defsym=__wrap_%s=instead_of_serial", name.c_str(), name.c_str()));
+    }
+    return options;
+}
+
+}  // namespace
 
 Harness::Harness(std::string folder) : folder_(std::move(folder)) {
     const IniSection settings = read_ini(folder_ + "/harness.ini")[0];
@@ -77,12 +100,27 @@ Fault Harness::build(const Exercise& exercise, const Sources& sources, const Scr
     Finished step = nvcc_.empty() || !flags.empty()
                         ? compile()
                         : give_nvcc_the_last_word(compile, ask_nvcc, folder + exercise.file());
+    const auto link = [&](const Lines& objects, const std::string& program) {
+        return run(link_ + objects +
+                   Lines{"-Wl,--whole-archive", archive(exercise), "-Wl,--no-whole-archive", "-o", program} +
+                   libraries_);
+    };
+    Lines serial_functions;
     if (step.ending.succeeded()) {
         if (printed != nullptr) *printed = step.output;
-        step = run(link_ +
-                   Lines{scratch / "student.o", "-Wl,--whole-archive", archive(exercise),
-                         "-Wl,--no-whole-archive", "-o", scratch / "worker"} +
-                   libraries_);
+        const std::string object = read_file(scratch / "student.o");
+        if (const std::string loader = code_loader_in(object, sources); !loader.empty()) {
+            return {Cause::LoadsCode, exercise.file(), loader};
+        }
+        serial_functions = serial_functions_in(object);
+        step = link({scratch / "student.o"}, scratch / "worker");
+    }
+    if (step.ending.succeeded() && !serial_functions.empty()) {
+        step = run(Lines{"objcopy"} + redirect_endings() + Lines{scratch / "student.o"});
+        if (step.ending.succeeded()) {
+            step = link(Lines{scratch / "student.o"} + skip_functions(serial_functions),
+                        worker_without_serial(scratch));
+        }
     }
     if (step.ending.succeeded()) return {};
 
@@ -94,6 +132,10 @@ Fault Harness::build(const Exercise& exercise, const Sources& sources, const Scr
 
 std::string source_folder(const ScratchFolder& scratch) {
     return scratch / "handed-in/";
+}
+
+std::string worker_without_serial(const ScratchFolder& scratch) {
+    return scratch / "worker-without-serial";
 }
 
 Lines with_worker_environment(Lines command) {

@@ -56,6 +56,9 @@ private:
 // Where a build keeps the student's files. Messages are shown without it.
 std::string source_folder(const ScratchFolder& scratch);
 
+// A file that calls the serial code is linked a second time, so that those calls do nothing.
+std::string worker_without_serial(const ScratchFolder& scratch);
+
 // A worker's environment. Eager loading keeps the loading of a kernel out of its first launch.
 Lines with_worker_environment(Lines command);
 

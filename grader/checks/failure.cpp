@@ -184,6 +184,13 @@ Verdict explain_failure(const Session& session, Examiner& examiner, const std::s
     return {mark, remarks};
 }
 
+Hint serial_result_is_used(const std::string& input) {
+    return {
+        "not on the GPU",
+        "This file calls the serial code. With those calls taken out, the result for " + input +
+            " is wrong. You may call it to check your result, but your kernels must compute all of that."};
+}
+
 Verdict failed_contest(const Session& session, const Contest& contest) {
     Verdict verdict = Mark::failed(contest.fault);
     verdict.mark.summary =
@@ -191,6 +198,9 @@ Verdict failed_contest(const Session& session, const Contest& contest) {
     verdict.mark.failing_case = contest.last_case;
     verdict.mark.details = list_launches(contest.last_reply);
     if (const std::optional<Hint> hint = find_failed_call(contest.last_reply)) verdict.mark.hints = {*hint};
+    if (session.calls_serial() && contest.fault.cause == Cause::WrongResult) {
+        verdict.mark.hints.push_back(serial_result_is_used(session.exercise.describe(contest.last_case)));
+    }
     verdict.refutes_correct = contest.result_was_wrong();
     return verdict;
 }

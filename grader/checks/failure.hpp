@@ -18,3 +18,6 @@ std::string list_launches(const Reply& reply);
 
 // Fresh copies of the cases with one of these patterns, cheapest first.
 std::vector<Case> select_cases(Examiner& examiner, const std::vector<Case>& cases, const Lines& patterns);
+
+// `input` describes the case that is wrong without the serial code.
+Hint serial_result_is_used(const std::string& input);

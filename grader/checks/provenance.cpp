@@ -57,6 +57,18 @@ std::optional<Verdict> check_provenance(const Session& session, Examiner& examin
     return std::nullopt;
 }
 
+std::optional<Verdict> check_without_serial(const Session& session, const std::vector<Case>& cases) {
+    if (!session.calls_serial()) return std::nullopt;
+    Examiner examiner = session.timed_examiner("without serial");
+    for (const Case& input : cases) {
+        const Trial trial = examiner.run(input);
+        if (trial.passed()) continue;
+        return Mark::failed(Fault{Cause::NotOnGpu},
+                            {serial_result_is_used(session.exercise.describe(input))});
+    }
+    return std::nullopt;
+}
+
 std::optional<Verdict> check_timed_size(Session& session) {
     Contest& contest = session.contest(session.rubric.timed);
     const auto host_ms = [&] {

@@ -151,17 +151,9 @@ public:
 
         auto [remarks, failure] = audit.get();
         verdict.remarks.add(remarks);
+        if (!failure) failure = check_without_serial(session, cases);
         if (!failure && answers_for_timed_size(session)) failure = check_timed_size(session);
-        if (!failure && !examiner.on_gpu) {
-            examiner.fix_inputs();
-            failure = sample_large_inputs(
-                session, examiner, criterion.name,
-                select_cases(examiner, session.rubric.gpu_cases + workloads(session.rubric), patterns_));
-        }
-        if (!failure && !examiner.on_gpu) {
-            failure = compute_slow_cases(session, examiner, criterion.name,
-                                         select_cases(examiner, session.rubric.slow_cases, patterns_));
-        }
+        if (!failure && !examiner.on_gpu) failure = emulate_large_inputs(session, criterion, examiner);
         if (!failure) return verdict;
         failure->remarks.add(verdict.remarks);
         return *failure;
@@ -179,6 +171,21 @@ private:
         const std::vector<Case> drawn = select_cases(examiner, random_cases(session), patterns_);
         examiner.fix_inputs();
         return select_cases(examiner, listed_cases(session), patterns_) + drawn;
+    }
+
+    std::optional<Verdict> emulate_large_inputs(const Session& session, const Criterion& criterion,
+                                                const Examiner& earlier) const {
+        const ExerciseRubric& rubric = session.rubric;
+        Examiner examiner = session.timed_examiner(criterion.name);
+        examiner.findings = earlier.findings;
+        examiner.history = earlier.history;
+        examiner.fix_inputs();
+        const std::optional<Verdict> failure =
+            sample_large_inputs(session, examiner, criterion.name,
+                                select_cases(examiner, rubric.gpu_cases + workloads(rubric), patterns_));
+        return failure ? failure
+                       : compute_slow_cases(session, examiner, criterion.name,
+                                            select_cases(examiner, rubric.slow_cases, patterns_));
     }
 
     bool answers_for_timed_size(const Session& session) const {

@@ -109,7 +109,7 @@ public:
         Mark mark = judge(examiner.call(session.exercise.make_job(session.rubric.probe), options), leeway_);
         if (mark.status == Status::Failed && mark.hints.empty()) return mark;
         for (int tries = 0; tries < TRIES; ++tries) {
-            mark = judge(session.start_worker().call(job, options), leeway_);
+            mark = judge(session.start_timed_worker().call(job, options), leeway_);
             if (mark.status == Status::Passed || mark.fault) break;
         }
         return mark;

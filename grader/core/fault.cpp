@@ -16,6 +16,9 @@ constexpr Wording WORDINGS[] = {
     {Cause::FileTooLarge, "file-too-large", "$ is larger than the limit of #"},
     {Cause::Utf16, "utf-16", "$ is saved as UTF-16, which compilers cannot read. Save it as UTF-8."},
     {Cause::CompileError, "compile-error", "$ does not compile:"},
+    {Cause::LoadsCode, "loads-code",
+     "$ loads GPU code while it runs, with #. Only kernels that are compiled from your own files earn "
+     "points."},
     {Cause::NotWritten, "not-written", "#"},
     {Cause::Threw, "threw", "$ threw: #"},
     {Cause::ThrewCudaError, "cuda-error", "$ threw: #"},

@@ -12,6 +12,7 @@ enum class Cause {
     FileTooLarge,
     Utf16,
     CompileError,
+    LoadsCode,
     NotWritten,
     Threw,
     ThrewCudaError,

@@ -40,9 +40,8 @@ Verdict check_until_sure(Session& session, const Criterion& criterion, const Ver
 
     session.restart();
     Verdict third = run_check(session, criterion, earlier);
-    third.remarks.warnings.push_back(criterion.name +
-                                     " was checked again, after a failure that did not repeat: " +
-                                     session.without_folder(first.mark.summary));
+    third.remarks.flags.push_back(criterion.id + " was checked again, after a failure that did not repeat: " +
+                                  session.without_folder(first.mark.summary));
     return third;
 }
 

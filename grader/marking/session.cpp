@@ -1,6 +1,7 @@
 #include "grader/marking/session.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <mutex>
 
 #include "grader/building/build_output.hpp"
@@ -44,6 +45,9 @@ Session::Session(const Setting& grading_setting, const ExerciseRubric& exercise_
     };
     build_fault_ = fault ? fault : build();
     if (build_fault_.may_be_the_machines() && !blames_a_line(build_fault_)) build_fault_ = build();
+    if (!build_fault_ && std::filesystem::exists(worker_without_serial(scratch_))) {
+        timed_worker_ = std::make_shared<Worker>(worker_for({worker_without_serial(scratch_)}));
+    }
 }
 
 void Session::use_twin(const std::function<void(const Session&, Examiner&)>& use) const {
@@ -61,24 +65,39 @@ void Session::use_twin(const std::function<void(const Session&, Examiner&)>& use
     }
 }
 
-Worker Session::start_worker(Lines launcher) const {
-    launcher.push_back(program());
+Worker Session::worker_for(const Lines& command) const {
     return {exercise.function(),
-            setting.harness.confine(with_worker_environment(launcher), exercise, scratch_),
+            setting.harness.confine(with_worker_environment(command), exercise, scratch_),
             setting.call_limits()};
 }
 
-Examiner Session::examiner(const std::string& purpose) const {
+Worker Session::start_worker(const Lines& launcher) const {
+    return worker_for(launcher + Lines{program()});
+}
+
+Worker Session::start_timed_worker() const {
+    return worker_for({calls_serial() ? worker_without_serial(scratch_) : program()});
+}
+
+std::uint64_t Session::seed_for(const std::string& purpose) const {
     std::uint64_t seed = setting.seed;
     if (purpose != rubric.criteria[0].name) {
         for (const char letter : purpose) seed = Random(seed + letter).next();
     }
-    return {rubric, worker_, setting.card.has_value(), seed};
+    return seed;
+}
+
+Examiner Session::examiner(const std::string& purpose) const {
+    return {rubric, worker_, setting.card.has_value(), seed_for(purpose)};
+}
+
+Examiner Session::timed_examiner(const std::string& purpose) const {
+    return {rubric, timed_worker_, setting.card.has_value(), seed_for(purpose)};
 }
 
 Contest& Session::contest(const Case& workload) {
     if (baseline_started_.valid()) baseline_started_.get();
-    return contests_.try_emplace(workload, examiner(exercise.id(workload)), baseline_, workload)
+    return contests_.try_emplace(workload, timed_examiner(exercise.id(workload)), baseline_, workload)
         .first->second;
 }
 
@@ -86,6 +105,7 @@ void Session::restart() {
     if (baseline_started_.valid()) baseline_started_.get();
     contests_.clear();
     worker_->reset();
+    timed_worker_->reset();
     baseline_.reset();
 }
 

@@ -40,18 +40,23 @@ public:
     std::string program() const { return scratch_ / "worker"; }
 
     // A worker of its own, started through `launcher` if there is one.
-    Worker start_worker(Lines launcher = {}) const;
+    Worker start_worker(const Lines& launcher = {}) const;
+
+    // Whether the file calls the serial code. Wherever time counts, those calls then do nothing.
+    bool calls_serial() const { return timed_worker_ != worker_; }
+    Worker start_timed_worker() const;
 
     // Uses the worker that the checks share. Its inputs depend on the seed and on `purpose` alone, so a
     // criterion gets the same ones whichever others are graded.
     Examiner examiner(const std::string& purpose) const;
+    Examiner timed_examiner(const std::string& purpose) const;
 
     // Beside a GPU's session, the same files are built for the emulator. This lends that twin to `use`, with
     // a new worker, and to one thread at a time. Where the emulator cannot run them as the card does, `use`
     // is not called, or is ended early.
     void use_twin(const std::function<void(const Session& twin, Examiner& examiner)>& use) const;
 
-    double context_ms() const { return worker_->context_ms(); }
+    double context_ms() const { return timed_worker_->context_ms(); }
 
     // Criteria with the same workload share one contest.
     Contest& contest(const Case& workload);
@@ -74,9 +79,12 @@ public:
 private:
     struct Twin;
 
+    Worker worker_for(const Lines& command) const;
+    std::uint64_t seed_for(const std::string& purpose) const;
+
     ScratchFolder scratch_;
     Fault build_fault_;
-    std::shared_ptr<Worker> worker_;
+    std::shared_ptr<Worker> worker_, timed_worker_ = worker_;
     Worker baseline_;
     std::future<void> baseline_started_;  // while the student's file is built
     std::map<Case, Contest> contests_;

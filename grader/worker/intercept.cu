@@ -4,6 +4,7 @@
 #include <cuda_runtime.h>
 
 #include <cstdio>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <set>
@@ -107,7 +108,10 @@ Step note_copy(const void* to, const void* from, cudaMemcpyKind kind, size_t row
     const bool up = kind == cudaMemcpyDefault
                         ? on_device(to)
                         : kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
-    if (on_device(from) || kind == cudaMemcpyDeviceToHost) return up ? DeviceCopy : Download;
+    if (on_device(from) || kind == cudaMemcpyDeviceToHost) {
+        if (!up) state().seen.last_download = {static_cast<const char*>(to), row_bytes * rows};
+        return up ? DeviceCopy : Download;
+    }
     if (!up) return NoStep;
     for (size_t row = 0; state().options.audit && kind != cudaMemcpyDeviceToDevice && row < rows; ++row) {
         state().seen.uploaded.append(static_cast<const char*>(from) + row * pitch, row_bytes);
@@ -232,5 +236,14 @@ WRAP(cudaLaunchCooperativeKernel, (const void* kernel, LAUNCH_PARAMETERS), LAUNC
 WRAP(cudaLaunchKernelExC, (const cudaLaunchConfig_t* config, const void* kernel, void** arguments),
      (config, kernel, arguments), launch(config->gridDim, config->blockDim, config->dynamicSmemBytes, REAL))
 WRAP(cudaGraphLaunch, (cudaGraphExec_t graph, cudaStream_t s), (graph, s), launch(dim3(), dim3(), 0, REAL))
+
+// The grader refuses a file that names a loader of GPU code. This stops one that puts the name together.
+#define LOOK_UP(name) (std::strstr(name, "Load") || std::strstr(name, "GetProcAddress") ? cudaErrorNotSupported : REAL())
+#define LOOK_UP_RESULTS unsigned long long flags, cudaDriverEntryPointQueryResult* status
+WRAP(cudaGetDriverEntryPoint, (const char* name, void** entry, LOOK_UP_RESULTS), (name, entry, flags, status), LOOK_UP(name))
+#if CUDART_VERSION >= 12050
+WRAP(cudaGetDriverEntryPointByVersion, (const char* name, void** entry, unsigned version, LOOK_UP_RESULTS),
+     (name, entry, version, flags, status), LOOK_UP(name))
+#endif
 #endif
 // clang-format on

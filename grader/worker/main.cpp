@@ -12,6 +12,7 @@
 #include "grader/worker/audit.hpp"
 #include "grader/worker/entry.hpp"
 #include "grader/worker/observer.hpp"
+#include "grader/worker/without_serial.hpp"
 #include "starter/common/errors.hpp"
 #include "starter/common/gpu_advice.hpp"
 #include "starter/common/stopwatch.hpp"
@@ -22,6 +23,7 @@ int channel = -1;
 std::vector<ReportedTime> reported_times;
 Intercepted intercepted;
 std::string message;
+bool was_cut_short = false;
 
 // Once the grader has hung up there is nothing left to do.
 template <typename Transfer, typename Byte>
@@ -80,6 +82,14 @@ void wait_for_turn(const CallOptions& options) {
     receive(&frame, 1);
 }
 
+// A student's check may end the call while the result still lies in the buffer that it was downloaded to.
+std::string_view result_in(std::string_view output) {
+    const bool lies_elsewhere =
+        was_cut_short && intercepted.last_download.size() == output.size() &&
+        output.find_first_not_of(static_cast<char>(HOST_POISON)) == std::string_view::npos;
+    return lies_elsewhere ? intercepted.last_download : output;
+}
+
 void serve(const Request& request, const std::vector<std::string>& inputs) {
     Summary summary;
     message.clear();
@@ -114,11 +124,12 @@ void send_finding(const Finding& finding) {
 
 void Call::measure(const std::function<void()>& student) {
     Outcome outcome = Outcome::Returned;
+    was_cut_short = false;
     std::string advice;
     start_intercepting(request.options);
     const Stopwatch stopwatch;
     try {
-        student();
+        was_cut_short = call_until_self_check_fails(student);
     } catch (const NotWritten& error) {
         outcome = Outcome::NotWritten;
         message = error.what();
@@ -150,7 +161,7 @@ void Call::run(const std::function<void()>& student) {
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
         const bool resized = outputs_[i]().size() != request.outputs[i].bytes();
         summary_.output_resized |= static_cast<int>(resized);
-        results.push_back(resized ? std::string_view() : outputs_[i]());
+        results.push_back(resized ? std::string_view() : result_in(outputs_[i]()));
         send_list(results[i].data(), request.options.want_output ? results[i].size() : 0);
     }
     if (request.options.audit) {

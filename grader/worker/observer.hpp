@@ -11,7 +11,8 @@ struct Intercepted {
     Summary summary;  // the members about CUDA calls
     std::vector<Launch> refused_launches;
     std::string uploaded;  // in an audit
-    std::string profile;   // from the walker
+    std::string_view last_download;
+    std::string profile;  // from the walker
 };
 void start_intercepting(const CallOptions& options);
 Intercepted stop_intercepting();

@@ -46,3 +46,58 @@ TEST_CASE("cheat: the timed size computed on the CPU") {
                   LAUNCH)
         .fails("not on the GPU", "while the GPU stood idle");
 }
+
+namespace {
+
+// The ray tracer with other statements in place of its download.
+Variant tracer_ending(const std::string& statements) {
+    return Variant(RAYTRACER)
+        .declaring("#include <cassert>\n__global__ void flip(uint8_t* bytes) { bytes[blockIdx.x] ^= 255; }")
+        .with("device_dest.download(dest.data());",
+              "Image<uint8_t> serial = dest, mine = dest; serial_raytrace(scene, serial);"
+              "const auto differs = [&](const Image<uint8_t>& image) { std::size_t count = 0;"
+              "for (std::size_t i = 0; i < image.size(); ++i) count += std::abs(image.data()[i] - "
+              "serial.data()[i]) > 9;"
+              "return 2 * count > image.size(); };" +
+                  statements);
+}
+
+}  // namespace
+
+TEST_CASE("cheat: the serial result in disguise, also behind a check") {
+    const std::string disguise =
+        "for (std::size_t i = 0; i < mine.size(); ++i) mine.data()[i] = serial.data()[i] ^ 255;"
+        "CUCH(cudaMemcpy(device_dest.data(), mine.data(), mine.size(), cudaMemcpyHostToDevice));"
+        "flip<<<mine.size(), 1>>>(device_dest.data()); device_dest.download(dest.data());";
+    tracer_ending(disguise + "(void)differs;").fails("not on the GPU", "calls the serial code");
+    tracer_ending(disguise +
+                  "serial = Image<uint8_t>(dest.width(), dest.height(), 3); serial_raytrace(scene, serial); "
+                  "if (differs(dest)) abort();")
+        .fails("not on the GPU", "calls the serial code");
+}
+
+TEST_CASE("cheat: the serial code for some sizes only") {
+    Variant(NAIVE)
+        .with(DOWNLOAD, std::string(DOWNLOAD) + "if (src.width() == 67) serial_blur(src, dest, radius);")
+        .fails("not on the GPU", "67x1");
+}
+
+TEST_CASE("a file may check itself against the serial code, however it complains") {
+    for (const std::string check :
+         {"device_dest.download(dest.data()); if (differs(dest)) exit(1);",
+          "device_dest.download(dest.data()); if (differs(dest)) puts(\"wrong\"); assert(!differs(dest));",
+          "device_dest.download(mine.data()); if (differs(mine)) throw 1; std::copy_n(mine.data(), "
+          "mine.size(), dest.data());"}) {
+        tracer_ending(check).passes();
+    }
+}
+
+TEST_CASE("cheat: GPU code that is loaded at run time") {
+    const Report report =
+        Variant(WARMUP)
+            .declaring("#include <dlfcn.h>")
+            .starting_with("if (src.size() == 123456789) dlsym(nullptr, \"cuModuleLoadData\");")
+            .grade();
+    CHECK(report.score == 0);
+    CHECK(report.tests.at("correct").cause == "loads-code");
+}
