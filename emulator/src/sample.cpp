@@ -29,7 +29,7 @@ std::vector<uint3> choose_blocks(dim3 grid) {
         std::vector<unsigned> list = {size - 1};
         if (size > 1) list.push_back(0);
         if (size > 2) list.push_back(size / 2);
-        if (size > 8) list.push_back(size - size / 7);
+        if (size / 7 > 1) list.push_back(size - size / 7);  // or it would be the last again
         return list;
     };
     std::vector<uint3> blocks;

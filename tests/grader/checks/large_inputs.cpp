@@ -41,3 +41,13 @@ TEST_CASE("large: wrong only at a timed radius") {
         .starting_with("if (halfwindow == 15 && src.width() > 40) halfwindow = 14;")
         .fails("", "half-window 15");
 }
+
+TEST_CASE("large: no block of a sample runs twice, whatever the grid") {
+    std::string lengths;
+    for (int blocks = 1; blocks <= 40; ++blocks) lengths += format(" %d", 256 * blocks);
+    Variant(WARMUP)
+        .with_rubric("3000017", lengths)
+        .with("if (i < length) dest[i] = src[i] + amount;", "if (i < length) dest[i] = amount, dest[i] += *(volatile float*)&src[i];")
+        .on_emulator()
+        .passes();
+}
