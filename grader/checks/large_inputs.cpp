@@ -1,5 +1,7 @@
 #include "grader/checks/large_inputs.hpp"
 
+#include <algorithm>
+
 #include "grader/checks/failure.hpp"
 #include "grader/diagnosis/facts.hpp"
 
@@ -10,25 +12,37 @@ constexpr double MOST_COMPUTED_COST = 3e8;
 struct Sample {
     Case input;
     Reply reply;
-    bool looks_wrong;
+    bool has_wrong_values, looks_wrong;
 };
+
+// The serial code computes the rubric's cases in every grading on a GPU, but not its timed workloads.
+bool can_be_spot_checked(const ExerciseRubric& rubric, const Case& input) {
+    const Exercise& exercise = *rubric.exercise;
+    return exercise.facts.has_quick_spot_check ||
+           std::any_of(rubric.gpu_cases.begin(), rubric.gpu_cases.end(), [&](const Case& listed) {
+               return listed.pattern == input.pattern && exercise.cost(listed) >= exercise.cost(input);
+           });
+}
 
 Sample sample(Examiner& examiner, const Case& input) {
     CallOptions options;
     options.samples_blocks = true;
     const Job job = examiner.exercise.make_job(input);
     Reply reply = examiner.call(job, options);
-    const bool looks_wrong =
-        !reply.returned() || !reply.refused_launches.empty() || reply.find(Finding::Uncovered) != nullptr ||
-        reply.find(Finding::StreamOrder) != nullptr ||
+    const bool has_wrong_values =
+        reply.returned() && can_be_spot_checked(examiner.rubric, input) &&
         !examiner.exercise.passes_spot_check(job, reply.outputs, examiner.rubric.tolerance);
+    const bool looks_wrong = has_wrong_values || !reply.returned() || !reply.refused_launches.empty() ||
+                             reply.find(Finding::Uncovered) != nullptr ||
+                             reply.find(Finding::StreamOrder) != nullptr;
     reply.outputs.clear();
-    return {input, std::move(reply), looks_wrong};
+    return {input, std::move(reply), has_wrong_values, looks_wrong};
 }
 
-Case shrink_suspect(Examiner& examiner, const Case& suspect) {
-    for (const Case& smaller : examiner.exercise.smaller(suspect)) {
-        if (sample(examiner, smaller).looks_wrong) return shrink_suspect(examiner, smaller);
+Sample shrink_suspect(Examiner& examiner, Sample suspect) {
+    for (const Case& smaller : examiner.exercise.smaller(suspect.input)) {
+        Sample tried = sample(examiner, smaller);
+        if (tried.looks_wrong) return shrink_suspect(examiner, std::move(tried));
     }
     return suspect;
 }
@@ -82,9 +96,13 @@ std::optional<Verdict> sample_large_inputs(const Session& session, Examiner& exa
         }
         if (tried.reply.hit_a_limit()) break;  // the host may be waiting for blocks that never run
 
-        const Case smallest = shrink_suspect(examiner, input);
-        if (examiner.exercise.cost(smallest) > MOST_COMPUTED_COST) continue;
-        if (std::optional<Verdict> failure = compute_whole(session, examiner, name, smallest)) return failure;
+        const Sample smallest = shrink_suspect(examiner, tried);
+        if (examiner.exercise.cost(smallest.input) <= MOST_COMPUTED_COST) {
+            if (auto failure = compute_whole(session, examiner, name, smallest.input)) return failure;
+        } else if (smallest.has_wrong_values && smallest.reply.kernel_count() == 1) {
+            // Smaller samples are right, and no later kernel could have changed what this one stored.
+            return failed_on(examiner, smallest, {Cause::WrongResult, "", "some"}, {large_inputs_only()});
+        }
     }
     examiner.worker->reset();  // what the code keeps between calls may be half computed
     return std::nullopt;

@@ -3,8 +3,8 @@
 
 #include "grader/marking/session.hpp"
 
-// Fails for a refused launch or a wild access. A sample that looks wrong is only a suspicion, until a smaller
-// case fails as a whole.
+// Fails for a refused launch or a wild access. A sample that looks wrong is shrunk, and then computed in full
+// where that is quick. Where it is not, the wrong values of a single kernel count as they are.
 std::optional<Verdict> sample_large_inputs(const Session& session, Examiner& examiner,
                                            const std::string& name, const std::vector<Case>& cases);
 

@@ -27,6 +27,25 @@ Difference Exercise::compare(const Job& /*job*/, std::size_t /*output*/, const A
                                                   : compare_samples(expected, actual, tolerance);
 }
 
+bool Exercise::passes_spot_check(const Job& job, const Arrays& actual, double tolerance) const {
+    const auto is_all_poison = [](const Array& output) {
+        return std::all_of(output.bytes.begin(), output.bytes.end(),
+                           [](unsigned char byte) { return byte == DEVICE_POISON; });
+    };
+    if (std::all_of(actual.begin(), actual.end(), is_all_poison)) return true;
+    const Arrays expected = solve(job);
+    for (std::size_t output = 0; output < expected.size(); ++output) {
+        Array known = expected[output];
+        const std::size_t bytes = known.shape.sample_bytes();
+        for (std::size_t i = 0, count = known.shape.samples(); i < count; ++i) {
+            if (actual[output].holds_poison(i, DEVICE_POISON)) continue;
+            std::copy_n(&actual[output].bytes[i * bytes], bytes, &known.bytes[i * bytes]);
+        }
+        if (!compare(job, output, expected[output], known, tolerance).acceptable) return false;
+    }
+    return true;
+}
+
 void Exercise::validate(const Case& input) const {
     if (!is_listed(facts.patterns, input.pattern)) {
         throw std::invalid_argument("there is no pattern '" + input.pattern +

@@ -53,6 +53,7 @@ public:
             input_extension{};  // set where the first input is a file's text, to be saved with a failure
         std::string sample{};   // the file that ./run.sh shows by default
         int sample_option = 0;
+        bool has_quick_spot_check = false;  // so that it is used on the timed workloads too
     };
 
     explicit Exercise(Facts description) : facts(std::move(description)) {}
@@ -67,11 +68,10 @@ public:
     virtual Difference compare(const Job& job, std::size_t output, const Array& expected, const Array& actual,
                                double tolerance) const;
 
-    // For an input that is too large to be solved: whether a few of the samples that are not poison are
-    // right.
-    virtual bool passes_spot_check(const Job& /*job*/, const Arrays& /*actual*/, double /*tolerance*/) const {
-        return true;
-    }
+    // For a large input of which only a few blocks have run: whether the samples that are not poison are
+    // right. By default the job is solved in full, which a timed workload may be too large for: see
+    // `has_quick_spot_check`.
+    virtual bool passes_spot_check(const Job& job, const Arrays& actual, double tolerance) const;
 
     // Throws std::invalid_argument for a case that cannot be made.
     virtual void validate(const Case& input) const;

@@ -50,6 +50,7 @@ Exercise::Facts stencil_facts(const std::string& name, const std::string& radius
     facts.data = {SAMPLE};
     facts.sample = SAMPLE;
     facts.sample_option = sample_radius;
+    facts.has_quick_spot_check = true;
     return facts;
 }
 

@@ -70,6 +70,7 @@ Exercise::Facts matmul_facts() {
     Exercise::Facts facts{"matmul", {"noise", "whole"}, {{{"m", 1}, {"n", 1}, {"k", 1}}}};
     facts.outputs = {"c"};
     facts.data = {};
+    facts.has_quick_spot_check = true;
     return facts;
 }
 
@@ -101,6 +102,28 @@ public:
             --difference.count;
         }
         return difference.count == 0 ? Difference{} : difference;
+    }
+
+    // Elements that were computed, each against its own row and column.
+    bool passes_spot_check(const Job& job, const Arrays& actual, double tolerance) const override {
+        constexpr std::size_t MOST_PRODUCTS = 1 << 22;
+        const Array &a = job.inputs[0], &b = job.inputs[1], &c = actual[0];
+        const int n = c.shape.width, k = a.shape.width;
+        std::vector<int> known;
+        for (int i = 0; i < n * c.shape.height; ++i) {
+            if (!c.holds_poison(i, DEVICE_POISON)) known.push_back(i);
+        }
+        const std::size_t stride = (known.size() * k / MOST_PRODUCTS) | 1;
+        for (std::size_t spot = 0; spot < known.size(); spot += stride) {
+            double sum = 0, magnitudes = 0;
+            for (int i = 0; i < k; ++i) {
+                const double term = a[a.index(i, known[spot] / n)] * b[b.index(known[spot] % n, i)];
+                sum += term;
+                magnitudes += std::abs(term);
+            }
+            if (!(std::abs(c[known[spot]] - sum) <= tolerance * magnitudes)) return false;
+        }
+        return true;
     }
 
     void validate(const Case& input) const override {

@@ -12,6 +12,7 @@ Exercise::Facts warmup_facts() {
     // The patterns are in the order of Operation.
     Exercise::Facts facts{"warmup", {"add", "fade", "fade-above"}, {{{"length"}}}};
     facts.data = {};
+    facts.has_quick_spot_check = true;
     facts.sample = "data/photos/coffee.png";
     return facts;
 }
@@ -54,14 +55,6 @@ public:
         if (examiner.findings.has_faults()) return {};
         const Hints hints = find_causes(examiner, failure), again = find_causes(examiner, failure);
         return {!hints.empty() && !again.empty() && hints[0].tag == again[0].tag ? hints : Hints{}};
-    }
-
-    bool passes_spot_check(const Job& job, const Arrays& actual, double tolerance) const override {
-        const Difference difference = compare_samples(solve(job)[0], actual[0], tolerance);
-        for (std::size_t i = 0; i < difference.wrong.size(); ++i) {
-            if (difference.wrong[i] && !actual[0].holds_poison(i, DEVICE_POISON)) return false;
-        }
-        return true;
     }
 
     std::optional<Image<uint8_t>> draw(const Trial& trial) const override { return draw_comparison(trial); }

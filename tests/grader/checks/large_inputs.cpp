@@ -47,7 +47,21 @@ TEST_CASE("large: no block of a sample runs twice, whatever the grid") {
     for (int blocks = 1; blocks <= 40; ++blocks) lengths += format(" %d", 256 * blocks);
     Variant(WARMUP)
         .with_rubric("3000017", lengths)
-        .with("if (i < length) dest[i] = src[i] + amount;", "if (i < length) dest[i] = amount, dest[i] += *(volatile float*)&src[i];")
+        .with("if (i < length) dest[i] = src[i] + amount;",
+              "if (i < length) dest[i] = amount, dest[i] += *(volatile float*)&src[i];")
         .on_emulator()
         .passes();
+}
+
+TEST_CASE("large: a wrong sample counts in an exercise without a spot check of its own") {
+    Variant(RAYTRACER)
+        .with("store_pixel(&dest[", "if (x >= 256) sum = sum * 0; store_pixel(&dest[")
+        .fails("", "samples are wrong");
+}
+
+TEST_CASE("large: a wrong sample counts where no smaller case can be computed in full") {
+    Variant("tests/kernels/matmul/tiled.cu")
+        .with_rubric("515x1031x263", "1031x1031x1031")
+        .starting_with("if (1.0 * m * n * k > 1e9) k -= 1;")
+        .fails("", "samples are wrong");
 }
