@@ -58,4 +58,4 @@ update: ## Bring in the newer pack from the teaching folder, or FROM=folder. You
 	@bash tools/update.sh . $(if $(FROM_WAS_TYPED),"$$FROM",'$(TEACHING_FOLDER)')
 
 clean: ## Remove what was built (grades and pictures stay)
-	rm -rf $(addprefix build/,host gpu cpu checked walked deps) $(PROGRAMS)
+	rm -rf $(addprefix build/,host gpu cpu checked walked coverage deps) $(PROGRAMS)

@@ -3,8 +3,17 @@
 .PHONY: test test-parts-gpu test-parts-cpu
 
 build/host/tests/%.o: EXTRA_FLAGS := $(LIGHTLY)
-build/host/bin/tests: $(call host_objects,$(shell find tests -name '*.cpp' -not -path 'tests/data/*')) $(GRADER_PARTS) $(ADVICE) build/host/grader/worker/audit.o
+build/host/bin/tests: $(call host_objects,$(shell find tests -name '*.cpp' -not -path 'tests/data/*' -not -path 'tests/coverage/*')) $(GRADER_PARTS) $(ADVICE) build/host/grader/worker/audit.o
 	$(link_with_grader)
+
+# The serial code with counters on its branches. It is linked first, so that its inline functions are the ones in use.
+SERIAL_SOURCES := $(wildcard starter/*/serial_*.cpp)
+build/coverage/%.o: %.cpp build/host/flags build/deps/ready
+	@mkdir -p $(@D) && $(CXX) $(host_FLAGS) -O0 --coverage $(depend) -c $< -o $@ && mv -f $(@:.o=.d).$(OWN_PART) $(@:.o=.d)
+build/coverage/solve_cases: $(SERIAL_SOURCES:%.cpp=build/coverage/%.o) build/host/tests/coverage/solve_cases.o \
+		$(filter-out $(call host_objects,$(SERIAL_SOURCES)),$(GRADER_OBJECTS))
+	@$(CXX) --coverage $^ -o $(part) -pthread $(FILESYSTEM) && $(finish)
+-include $(wildcard build/coverage/starter/*/*.d)
 
 # Checks of CUDA's behaviour, which the emulator and a real card must both pass.
 define cuda_tests_rule
@@ -14,7 +23,7 @@ build/$1/bin/cuda-tests: $(patsubst %.cu,build/$1/%.o,$(wildcard tests/cuda/*.cu
 endef
 $(foreach variant,gpu cpu,$(eval $(call cuda_tests_rule,$(variant))))
 
-test-parts-gpu test-parts-cpu: test-parts-%: build/host/bin/tests build/host/bin/profile build/host/bin/debug build/%/bin/cuda-tests harness-checked showcase-% \
+test-parts-gpu test-parts-cpu: test-parts-%: build/host/bin/tests build/coverage/solve_cases build/host/bin/profile build/host/bin/debug build/%/bin/cuda-tests harness-checked showcase-% \
 		run-parts-cpu run-parts-% $$(call step_workers,$$*,$(EXERCISES)) $$(addprefix build/$$*/bin/,$(PROGRAMS))
 	+@$(if $(and $(NVCC_PATH),$(EXPLAIN_FLAG)),$(MAKE) -s explainer)
 test-parts-gpu: harness-gpu

@@ -119,6 +119,27 @@ Found other_formula(Examiner& examiner, const Trial& /*failure*/) {
     return std::nullopt;
 }
 
+// Sides that are multiples of 256 rule out the pixels after the last whole block.
+Found narrow_counter(Examiner& examiner, const Trial& failure) {
+    constexpr int ROUND = 256;
+    const int width = failure.input["width"] / ROUND * ROUND,
+              height = failure.input["height"] / ROUND * ROUND;
+    if (failure.input.pattern == "noise" || width == 0 || height == 0 ||
+        !run_image(examiner, "flat", ROUND, ROUND - 1).passed() ||
+        run_image(examiner, "flat", width, height).passed() ||
+        !run_image(examiner, "noise", width, height).passed()) {
+        return std::nullopt;
+    }
+    return Hint{
+        "narrow counter",
+        format(
+            "At %dx%d noise is right and an image of one value is wrong, though a small image of one value "
+            "is "
+            "right. So a counter is too narrow: 16 bits overflow after 65,535 pixels of a value. Keep every "
+            "count in 32 bits, each block's too.",
+            width, height)};
+}
+
 Found overflow(Examiner& examiner, const Trial& failure) {
     for (const int bits : {31, 32}) {
         const auto is_wrong_past_the_limit = [=](const Counts& counts, int value, int got, int right) {
@@ -206,8 +227,8 @@ Found leftover_pixels(Examiner& examiner, const Trial& /*failure*/) {
 }  // namespace
 
 Hints find_equalise_causes(Examiner& examiner, const Trial& failure) {
-    for (const auto find : {flat_image, overflow, uncleared_bins, other_formula, inexact_division,
-                            lost_updates, leftover_pixels}) {
+    for (const auto find : {flat_image, narrow_counter, overflow, uncleared_bins, other_formula,
+                            inexact_division, lost_updates, leftover_pixels}) {
         if (const Found hint = find(examiner, failure)) return {*hint};
     }
     return {};

@@ -25,6 +25,16 @@ void fill_with_noise(Array& image, Random random) {
     }
 }
 
+// Nearly all pixels have one value, which overflows a narrow counter. The others are noise, so that few are
+// darkest.
+void fill_skewed(Array& image, Random random) {
+    constexpr unsigned char COMMON = 200;
+    constexpr std::size_t NOISE_EVERY = 37;
+    for (std::size_t i = 0; i < image.bytes.size(); ++i) {
+        image.bytes[i] = i % NOISE_EVERY == 0 ? static_cast<unsigned char>(random.next()) : COMMON;
+    }
+}
+
 void fill_narrow_range(Array& image, Random random) {
     constexpr int RANGE = 40;
     const int darkest = darkest_for(image.bytes.size());
@@ -66,8 +76,9 @@ Job job_for(Array image) {
 }
 
 Exercise::Facts equalise_facts() {
-    Exercise::Facts facts{
-        "equalise", {"noise", "narrow", "flat", "spot", "ties", "photo"}, ImageExercise::image_parameters()};
+    Exercise::Facts facts{"equalise",
+                          {"noise", "narrow", "flat", "spot", "ties", "skewed", "photo"},
+                          ImageExercise::image_parameters()};
     facts.data = {SAMPLE};
     facts.sample = SAMPLE;
     return facts;
@@ -84,6 +95,8 @@ public:
             fill_with_noise(image, Random(input.seed));
         } else if (input.pattern == "narrow") {
             fill_narrow_range(image, Random(input.seed));
+        } else if (input.pattern == "skewed") {
+            fill_skewed(image, Random(input.seed));
         } else if (input.pattern == "ties") {
             fill_with_ties(image, Random(input.seed));
         } else {

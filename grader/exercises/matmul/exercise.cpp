@@ -36,6 +36,19 @@ Array random_matrix(int rows, int columns, bool is_whole, Random& random) {
     return matrix;
 }
 
+// Rows of A and columns of B from far below to far above what 16 bits hold. Each sum keeps to one scale.
+void scale_rows_and_columns(Array& a, Array& b) {
+    constexpr int EXPONENTS[] = {0, -40, 40, -20, 20};
+    const auto scale = [&](Array& matrix, int x, int y, int place) {
+        float& element = matrix.data<float>()[matrix.index(x, y)];
+        element = std::ldexp(element, EXPONENTS[place % std::size(EXPONENTS)]);
+    };
+    for (int i = 0; i < a.shape.width; ++i) {
+        for (int row = 0; row < a.shape.height; ++row) scale(a, i, row, row);
+        for (int column = 0; column < b.shape.width; ++column) scale(b, column, i, column);
+    }
+}
+
 // Tells whether the magnitudes of an element's products add up to some amount. Adding them all would take as
 // long as the product itself, so it stops as soon as the answer is known.
 class Magnitudes {
@@ -67,7 +80,7 @@ private:
 };
 
 Exercise::Facts matmul_facts() {
-    Exercise::Facts facts{"matmul", {"noise", "whole"}, {{{"m", 1}, {"n", 1}, {"k", 1}}}};
+    Exercise::Facts facts{"matmul", {"noise", "whole", "scaled"}, {{{"m", 1}, {"n", 1}, {"k", 1}}}};
     facts.outputs = {"c"};
     facts.data = {};
     facts.has_quick_spot_check = true;
@@ -83,6 +96,7 @@ public:
         Job job{{}, {Shape::of<float>(input["n"], input["m"])}};
         job.inputs.push_back(random_matrix(input["m"], input["k"], input.pattern == "whole", random));
         job.inputs.push_back(random_matrix(input["k"], input["n"], input.pattern == "whole", random));
+        if (input.pattern == "scaled") scale_rows_and_columns(job.inputs[0], job.inputs[1]);
         return job;
     }
 

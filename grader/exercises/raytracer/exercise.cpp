@@ -6,9 +6,10 @@ namespace {
 constexpr const char* SAMPLE = "data/scenes/glass.scene";
 
 Exercise::Facts raytracer_facts() {
-    Exercise::Facts facts{"raytracer",
-                          {"primary", "shaded", "bounces", "many", "crowd", "poster", "still-life", "glass"},
-                          ImageExercise::image_parameters()};
+    Exercise::Facts facts{
+        "raytracer",
+        {"primary", "shaded", "bounces", "many", "crowd", "extreme", "poster", "still-life", "glass"},
+        ImageExercise::image_parameters()};
     facts.sample = SAMPLE;
     facts.data = {"data/scenes/poster.scene", "data/scenes/still-life.scene", SAMPLE};
     facts.function = "cuda_raytrace";

@@ -129,6 +129,27 @@ private:
     Random random_;
 };
 
+// The most bounces, lights and materials that a scene may have, and light that overexposes. The camera is
+// inside a sheet of glass, where flat rays are reflected totally and steep ones split at every bounce.
+// Nothing that bends a ray is curved, since that would magnify rounding.
+std::string extreme_scene(const Case& input) {
+    Random random(input.seed);
+    Lines lines = {format("image %d %d", input["width"], input["height"]), format("bounces %d", MAX_BOUNCES),
+                   "camera 0 -1 5  0.3 -0.8 0  110", "sky 0.8 0.9 1  0.1 0.3 0.9", "ambient 0.3 0.3 0.3"};
+    for (int i = 0; i < MAX_LIGHTS; ++i) {
+        lines.push_back(
+            format("light point %.3f -0.3 %d  0.1 0.05 %.2f", random.real(-3, 3), i % 4, 0.02 * i));
+    }
+    for (int i = 1; i < MAX_MATERIALS; ++i) {
+        lines.push_back(format("material m%d diffuse %.3f 0.5 0.9", i, random.real()));
+    }
+    return join(lines + Lines{"material sheet glass 0.9 0.95 0.9 1.33", "plane sheet 0 0 0  0 1 0",
+                              "plane sheet 0 -2 0  0 -1 0", "plane m1 0 -4 0  0 1 0",
+                              format("sphere m%d -1.5 -1.2 1  0.5", MAX_MATERIALS - 1),
+                              "triangle m200 1 -1.8 0  3 -1.7 1  2 -0.4 0", ""},
+                "\n");
+}
+
 }  // namespace
 
 std::string resized_scene(const std::string& path, int width, int height) {
@@ -140,6 +161,7 @@ std::string resized_scene(const std::string& path, int width, int height) {
 }
 
 std::string scene_text(const Case& input) {
+    if (input.pattern == "extreme") return extreme_scene(input);
     for (std::size_t kind = 0; kind < KINDS.size(); ++kind) {
         if (input.pattern == KINDS[kind]) return Generator(input, static_cast<Kind>(kind)).text;
     }

@@ -46,7 +46,15 @@ TEST_CASE("mistake: equalise loses updates") {
 
 TEST_CASE("mistake: equalise overflows on a large image") {
     Variant(EQUALISE)
-        .with_rubric("[equalise]\n", "[equalise]\nslow_cases = 4301x4099 : noise\n")
+        .with_rubric("[equalise]\n", "[equalise]\nslow_cases = 4301x4099 : skewed\n")
         .with("uint64_t rank", "unsigned rank")
         .fails("overflow", "reaches 2^32");
+}
+
+TEST_CASE("mistake: equalise keeps a count in 16 bits") {
+    Variant(EQUALISE)
+        .with_rubric("[equalise]\n", "[equalise]\nslow_cases = 521x519 : skewed\n")
+        .with("rank += histogram[v]", "rank += static_cast<uint16_t>(histogram[v])")
+        .with("pixels - histogram[darkest]", "pixels - static_cast<uint16_t>(histogram[darkest])")
+        .fails("narrow counter", "32 bits");
 }
