@@ -10,8 +10,8 @@
 #include "bench/workloads.hpp"
 #include "grader/running/card.hpp"
 #include "grader/running/contest.hpp"
+#include "grader/running/stages.hpp"
 #include "starter/common/files.hpp"
-#include "tools/stages.hpp"
 
 namespace {
 

@@ -19,7 +19,6 @@
 #include "grader/report/json.hpp"
 #include "grader/report/text.hpp"
 #include "grader/rubric/basis.hpp"
-#include "grader/rubric/calibration.hpp"
 #include "starter/common/files.hpp"
 
 namespace fs = std::filesystem;
@@ -142,8 +141,7 @@ void confine(const Options& options, Harness& harness) {
     harness.use_user(options["user"]);
 }
 
-std::optional<Card> inspect_machine(const Options& options, const Harness& harness, Rubric& rubric,
-                                    Grading& grading) {
+std::optional<Card> inspect_machine(const Options& options, const Harness& harness, Grading& grading) {
     if (!harness.on_gpu()) {
         grading.notes.push_back("Speed is never scored here. For a GPU, run on the cluster:\n    " +
                                 harness.srun() + " make grade");
@@ -151,21 +149,14 @@ std::optional<Card> inspect_machine(const Options& options, const Harness& harne
     }
     Card card = options["probed"].empty() ? probe_card(harness) : read_card(options["probed"]);
     grading.card = card.name;
-    if (!apply_calibrations(rubric, calibrations_for(card.name)).empty()) {
-        grading.notes.emplace_back(
-            "This card has no calibration for these thresholds, so the rubric's defaults apply (instructors: "
-            "make calibrate).");
-    }
     return card;
 }
 
-// Without a GPU, estimates are held against the thresholds of the site's card. Grading does without the
-// walker where that is not built, or cannot be confined.
-std::optional<Harness> find_walker(const Options& options, const Harness& harness, Rubric& rubric) {
+// Grading does without the walker where that is not built, or cannot be confined.
+std::optional<Harness> find_walker(const Options& options) {
     try {
         Harness walked(WALKED_HARNESS);
         confine(options, walked);
-        if (!harness.on_gpu()) calibrate_for(rubric, site_card(walked), "");
         return walked;
     } catch (const std::exception&) {
         return std::nullopt;
@@ -199,7 +190,7 @@ int grade(const Options& options) {
     shield_own_memory();
     if (options.interactive) Progress::show();
     const Stopwatch stopwatch;
-    Rubric rubric = read_rubric(options["rubric"]);
+    const Rubric rubric = read_rubric(options["rubric"]);
     const Submission submission(options["submission"]);
     std::vector<const ExerciseRubric*> chosen = choose_exercises(options, rubric, submission);
     if (options.basis) {
@@ -228,7 +219,7 @@ int grade(const Options& options) {
     try {
         if (emulator) confine(options, *emulator);
         confine(options, harness);
-        setting.card = inspect_machine(options, harness, rubric, grading);
+        setting.card = inspect_machine(options, harness, grading);
         if (setting.card) harness.build_only_for(setting.card->architecture);
     } catch (const MachineFault& error) {
         grading.fault = error.fault;
@@ -241,7 +232,7 @@ int grade(const Options& options) {
         };
         const bool explains =
             options.explain && !replay && std::any_of(chosen.begin(), chosen.end(), has_code);
-        const std::optional<Harness> walked = explains ? find_walker(options, harness, rubric) : std::nullopt;
+        const std::optional<Harness> walked = explains ? find_walker(options) : std::nullopt;
         for (const ExerciseRubric* exercise : chosen) {
             const Lines only = split(options["only"], " ,");
             ComingExplainer explainer;
@@ -249,7 +240,7 @@ int grade(const Options& options) {
                 explainer = start_explainer(setting, *walked, *exercise, submission, only);
             }
             grading.exercises.push_back(grade_exercise(setting, *exercise, submission, only, replay));
-            if (explainer.valid()) explain_levels(setting, std::move(explainer), grading.exercises.back());
+            if (explainer.valid()) explain_levels(std::move(explainer), grading.exercises.back());
             print(report_exercise(grading.exercises.back()));
         }
         run_criteria(grading, options["out"] + "/junit.xml");

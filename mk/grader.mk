@@ -58,8 +58,8 @@ build/$2/harness/$1.a: $(WORKER_CORE) build/host/grader/exercises/$1/entry.o $(c
 build/$2/workers/$1/yours: build/$2/starter/$1/cuda_$1.o build/$2/harness/$1.a
 	$$(call link_worker,$2)
 
-# The students' pack holds the baseline compiled.
-build/$2/workers/$1/baseline: $(or $(wildcard grader/exercises/$1/baseline.o),build/$2/grader/exercises/$1/baseline.o) build/$2/harness/$1.a
+# The students' pack holds the baseline or its stand-in, compiled.
+build/$2/workers/$1/baseline: $(firstword $(wildcard grader/exercises/$1/stand_in.o grader/exercises/$1/baseline.o) build/$2/grader/exercises/$1/baseline.o) build/$2/harness/$1.a
 	$$(call link_worker,$2)
 
 build/$2/workers/$1/%: build/$2/solutions/$1/%.o build/$2/harness/$1.a
@@ -87,6 +87,9 @@ libraries = $(call worker_libraries,$*)
 sanitizer = $(or $(wildcard $(CUDA_ROOT)/bin/compute-sanitizer),$(shell command -v compute-sanitizer))
 visible = starter/common build/$*/wrapped $($*_VISIBLE) $(CXX_ROOT) $(SANDBOX_PATHS)
 srun = $(SRUN)
+pack = $(if $(filter gpu,$*),$(if $(wildcard grader/exercises/*/baseline.cu),no,yes))
+stages = $(if $(filter gpu,$*),$(patsubst solutions/%.cu,%,$(sort $(wildcard solutions/*/*.cu))))
+stand_ins = $(patsubst grader/exercises/%/stand_in.o,%,$(wildcard grader/exercises/*/stand_in.o))
 versions = $(shell { $(CXX) -dumpfullversion -dumpversion; $(if $(filter gpu,$*),$(NVCC_PATH) --version | grep release;) } 2>&1)
 endef
 
@@ -99,7 +102,7 @@ CHOSEN := $(or $(filter $(EXERCISES),$(subst $(comma), ,$(EXERCISE))),$(EXERCISE
 
 harness-gpu harness-checked: harness-%: build/host/bin/grader build/%/harness.ini $(foreach exercise,$(CHOSEN),build/%/harness/$(exercise).a)
 	@:
-harness-gpu: build/gpu/doctor $(CHOSEN:%=build/gpu/workers/%/baseline)
+harness-gpu: build/gpu/doctor $(CHOSEN:%=build/gpu/workers/%/baseline) $(call stage_workers,gpu,$(CHOSEN))
 # The emulator gives a second opinion on a wrong result. Without it, grading goes on.
 harness-gpu: $(if $(shell $(is_clang) && echo yes),,build/checked/harness.ini $(CHOSEN:%=build/checked/harness/%.a))
 

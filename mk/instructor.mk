@@ -7,15 +7,24 @@ SITE_FACTS := $(foreach name,SRUN ACCOUNT PARTITION CARD GPU_ARGUMENT TEACHING_F
 handout: ## Bring the handout's points, thresholds and commands in line with the rubric, the calibration and site.mk
 	@python3 -B -X utf8 -m grader.classroom.pack_texts . "$$RUBRIC" '' $(SITE_FACTS)
 
-# The baselines that go into the pack must run on every card that a student may meet.
-build/gpu/dist/%.o: grader/exercises/%/baseline.cu build/gpu/grader/exercises/%/baseline.o
-	@mkdir -p $(@D) && echo '  nvcc    $< (for the pack)'
-	@$(gpu_BASE) $$($(ARCH_SCRIPT) --portable 2>/dev/null) -Istarter/$* -c $< -o $(part) && $(finish)
+# The pack gets the plainest right kernel of each exercise, as machine code for each generation of GPU. PTX could be
+# pasted into a submission.
+plainest = $(firstword $(wildcard grader/exercises/$1/stand_in.cu) grader/exercises/$1/baseline.cu)
+PACK_ARCH_FLAGS = $(shell $(ARCH_SCRIPT) --for-pack 2>/dev/null)
+build/gpu/dist/%.o: build/gpu/$$(basename $$(call plainest,$$*)).o tools/architectures.sh
+	@mkdir -p $(@D) && echo '  nvcc    $(call plainest,$*) (for the pack)'
+	@$(gpu_BASE) $(PACK_ARCH_FLAGS) -Istarter/$* -c $(call plainest,$*) -o $(part) && $(finish)
 
-# And their estimated times must be there for every card that `make explain` knows.
+# And the thresholds for every GPU on which the solutions have been timed, the one in sight among them.
+.PHONY: pack-thresholds
+pack-thresholds: build/host/bin/calibrate build/gpu/harness.ini $$(BASELINES) $$(PACK_TOOLS)
+	+@backend=$$($(MAKE) -s BACKEND= backend 2>/dev/null) && { [ $$backend = cpu ] || $(MAKE) -s EXPLAIN=off harness-gpu; } && \
+	build/host/bin/calibrate "$$RUBRIC" --hand-out "$$EXERCISE" $$backend
+
+# And the solutions' estimated times must be there for every card that `make explain` knows.
 build/walked/dist/%.json: build/host/bin/explain build/walked/harness/%.a build/walked/dist/rubric grader/explain/cards.ini \
 		$$(wildcard grader/exercises/$$*/baseline.cu solutions/$$*/*.cu starter/$$*/*.hpp)
-	@echo '  walk    grader/exercises/$*/baseline.cu'
+	@echo '  walk    solutions/$*'
 	@EXERCISE=$* SUBMISSION= WORKLOAD= build/host/bin/explain --baselines >$(part) || echo {} >$(part)
 	@$(finish)
 
@@ -32,19 +41,19 @@ write_pack = bash tools/dist.sh $1 "$$EXERCISE" '$(if $(BASELINES),build/gpu/dis
     '$(foreach exercise,$(EXERCISES),$(exercise):$(or $($(exercise)_GIVEN),70))' "$(if $(ESTIMATES),$$([ ! -e build/walked/harness.ini ] || echo build/walked/dist))" \
     "$$RUBRIC" $(SITE_FACTS)
 PACK_TOOLS := build/host/bin/check_pack $(if $(RUBRIC),build/host/bin/grader) $(ESTIMATES)
-# PTX serves every card from its own on.
-UNCOVERED = $(strip $(if $(BASELINES),$(shell flags='$(ARCH_FLAGS)'; for arch in $(SITE_ARCHS); do \
-    (($${arch//[^0-9]} >= $$(grep -oE '[0-9]+' <<<"$$flags" | tail -n 1))) || echo $$arch; done),$(SITE_ARCHS)))
+# Machine code serves the later GPUs of its own generation too.
+UNCOVERED = $(strip $(if $(BASELINES),$(shell built=$$(grep -oP 'sm_\K[0-9]+' <<<'$(PACK_ARCH_FLAGS)'); for arch in $(SITE_ARCHS); do \
+    awk -v gpu=$${arch//[^0-9]} '$$1 <= gpu && int($$1 / 10) == int(gpu / 10) { exit 1 }' <<<"$$built" && echo $$arch; done),$(SITE_ARCHS)))
 class_files = $(foreach exercise,$1,$(addprefix $(exercise):,$(call student_files,$(exercise))))
 
-dist: $(PACK_TOOLS) $(BASELINES) ## Write build/cuda-lab.tar.gz for students, with the exercises of RUBRIC=, or just EXERCISE="a b"
+dist: $(PACK_TOOLS) $(if $(BASELINES),pack-thresholds) ## Write build/cuda-lab.tar.gz for students, with the exercises of RUBRIC=, or just EXERCISE="a b"
 	@$(call write_pack,build/cuda-lab.tar.gz)
 	@[ -z '$(UNCOVERED)' ] || printf '%s\n' '' '*** WARNING: THIS PACK CANNOT GRADE ON $(if $(word 2,$(SITE_ARCHS)),ALL OF THE CARDS,THE $(CARD)). ***' \
 	    'Its baselines hold no code for $(UNCOVERED): $(if $(BASELINES),this toolkit or ARCH= leaves it out,they were not built with nvcc).' \
 	    'Build it with the toolkit that students will use, such as: make dist NVCC=/usr/local/cuda-12.9/bin/nvcc' >&2
 	@echo 'To hand it out: tar -xzf build/cuda-lab.tar.gz --strip-components=1 -C $(TEACHING_FOLDER)'
 
-gradescope: $(PACK_TOOLS) $(if $(filter cpu,$(BACKEND)),,build/gpu/flags $(BASELINES)) ## Write build/autograder.zip, likewise. BACKEND=cpu makes it use the emulator
+gradescope: $(PACK_TOOLS) $(if $(filter cpu,$(BACKEND)),,build/gpu/flags pack-thresholds) ## Write build/autograder.zip, likewise. BACKEND=cpu makes it use the emulator
 	@$(call write_pack,build/autograder.tar.gz) >/dev/null
 	@bash tools/gradescope/pack.sh build/autograder.tar.gz build/autograder.zip $(or $(BACKEND),gpu) $(call class_files,$(CHOSEN))
 	@rm build/autograder.tar.gz

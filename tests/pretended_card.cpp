@@ -4,30 +4,41 @@
 
 #include "grader/building/harness.hpp"
 
-Report grade_on_pretended_card(const Variant& variant, const Variant& baseline, const std::string& facts,
-                               const std::string& only) {
-    const ScratchFolder folder, scratch;
-    const std::string card = folder / "gpu", workers = card + "/workers/" + variant.exercise;
-    std::filesystem::create_directories(workers);
+PretendedCard::PretendedCard(const Variant& baseline, const std::string& facts) {
+    const std::string card = folder / "gpu";
+    std::filesystem::create_directories(card + "/workers/" + baseline.exercise);
 
     std::string settings = read_file("build/checked/harness.ini");
-    settings = changed(settings, "variant = checked", "variant = gpu");
     settings = changed(settings, " -fsigned-char", " -fsigned-char -DPRETENDED_CARD");
     settings = changed(settings, "libraries = ", "libraries = -Wl,--allow-multiple-definition ");
-    settings = changed(settings, "\nnvcc = ", "\nnvcc = #");
-    settings = changed(settings, "\nsanitizer = ", "\nsanitizer = " + card + "/sanitizer #");
     write_file(card + "/harness.ini", settings);
+    set("variant", "gpu");
+    set("nvcc", "");
+    set("sanitizer", card + "/sanitizer");
     write_file(card + "/sanitizer",
                "#!/bin/bash\necho '========= ERROR SUMMARY: 0 errors'; SANITIZER_TOOL=$2 exec \"${@: -1}\"");
     write_file(card + "/doctor", "#!/bin/sh\nprintf '%s\\n' name=Mock copy_gb_per_s=1 l2_bytes=1 " + facts);
     REQUIRE(shell("ln -s $PWD/build/checked " + folder.path() + " && ln -s $PWD/build/checked/harness " +
                   card + " && chmod +x " + card + "/{doctor,sanitizer}")
                 .ending.succeeded());
+    add_worker(baseline, "baseline");
+}
 
+void PretendedCard::set(const std::string& key, const std::string& value) const {
+    const std::string path = folder / "gpu/harness.ini";
+    write_file(path, changed("\n" + read_file(path), "\n" + key + " =", "\n" + key + " = " + value + " #"));
+}
+
+void PretendedCard::add_worker(const Variant& variant, const std::string& name) const {
+    const ScratchFolder scratch;
+    const Harness harness(folder / "gpu");
     const Exercise& exercise = find_exercise(variant.exercise);
-    REQUIRE(!Harness(card).build(exercise, {{exercise.file(), baseline.source}}, scratch, {}));
-    std::filesystem::copy(scratch / "worker", workers + "/baseline");
-    return Variant(variant).with_harness(card).grade(only);
+    REQUIRE(!harness.build(exercise, {{exercise.file(), variant.source}}, scratch, {}));
+    std::filesystem::copy(scratch / "worker", harness.worker(exercise, name));
+}
+
+Report PretendedCard::grade(const Variant& variant, const std::string& only) const {
+    return Variant(variant).with_harness(folder / "gpu").grade(only);
 }
 
 Variant short_warmup() {

@@ -3,11 +3,28 @@
 
 #include "tests/support.hpp"
 
-// Grades the criteria of `only`. The code for the "card" is built with PRETENDED_CARD defined, and its twin
-// without. `facts` are further lines of the card's probe. Under a sanitizer, the code finds its name in
-// SANITIZER_TOOL.
-Report grade_on_pretended_card(const Variant& variant, const Variant& baseline, const std::string& facts = "",
-                               const std::string& only = "correct");
+// The code for the "card" is built with PRETENDED_CARD defined, and its twin without. Under a sanitizer, the
+// code finds its name in SANITIZER_TOOL.
+class PretendedCard {
+public:
+    // `facts` are further lines of the card's probe.
+    explicit PretendedCard(const Variant& baseline, const std::string& facts = "");
+
+    // Replaces the value of a key of harness.ini.
+    void set(const std::string& key, const std::string& value) const;
+
+    // Builds a worker, such as that of a solution.
+    void add_worker(const Variant& variant, const std::string& name) const;
+
+    Report grade(const Variant& variant, const std::string& only = "correct") const;
+
+    const ScratchFolder folder;
+};
+
+inline Report grade_on_pretended_card(const Variant& variant, const Variant& baseline,
+                                      const std::string& facts = "", const std::string& only = "correct") {
+    return PretendedCard(baseline, facts).grade(variant, only);
+}
 
 // The right warm-up and blur, with sizes that the emulator can compute in full.
 Variant short_warmup();

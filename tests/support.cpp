@@ -61,8 +61,12 @@ Report run_grader(const Lines& arguments, const ScratchFolder& folder, const std
     for (const auto& test : json["tests"]) {
         const auto& extra = test["extra_data"];
         report.tests[split(test["name"].get<std::string>(), "/").at(1)] = {
-            extra["verdict"], extra["cause"], test["output"], extra["mistakes"],
-            extra.contains("speed") ? extra["speed"]["ratio"].get<double>() : 0};
+            extra["verdict"],
+            extra["cause"],
+            test["output"],
+            extra["mistakes"],
+            extra.contains("speed") ? extra["speed"]["ratio"].get<double>() : 0,
+            extra.contains("speed") ? extra["speed"]["threshold"].get<double>() : 0};
     }
     return report;
 }

@@ -54,7 +54,7 @@ struct Report {
     struct Test {
         std::string verdict, cause, output;
         Lines mistakes;
-        double ratio = 0;
+        double ratio = 0, threshold = 0;
     };
 
     int exit_code = 0;

@@ -1,10 +1,11 @@
 #!/bin/bash
 # Prints nvcc's flags for the site's card and every card in sight, as far as the toolkit knows them, and
 # PTX for all newer ones. What it cannot cover is explained on standard error.
-#   architectures.sh NVCC SITE_CARD SITE_ARCHS OVERRIDE [--portable]
-# With --portable the PTX is for the toolkit's oldest card, so that the code runs on all that it knows.
+#   architectures.sh NVCC SITE_CARD SITE_ARCHS OVERRIDE [--for-pack]
+# With --for-pack there is no PTX. Code for the first GPU of each generation from Volta on takes its place, and runs on
+# the rest of that generation.
 set -euo pipefail
-nvcc=$1 site_card=$2 override=$4 portable=${5:-}
+nvcc=$1 site_card=$2 override=$4 for_pack=${5:-}
 
 numbers() { grep -oE '[0-9]+[af]?' | sort -nu || true; }
 site_archs=$(numbers <<<"$3")
@@ -38,7 +39,10 @@ for arch in $wanted; do
 done
 [ ${#chosen[@]} -gt 0 ] || chosen=("$oldest")
 
-ptx=${chosen[0]}
-if [ -n "$portable" ] && [ "${site_archs%%[^0-9]*}" -lt "$oldest" ]; then ptx=$oldest; fi
+if [ -n "$for_pack" ]; then
+    firsts=$(awk '$1 >= 70 && !seen[int($1 / 10)]++' <<<"$known")
+    mapfile -t chosen < <(printf '%s\n' "${chosen[@]}" "$firsts" | sort -nu)
+fi
 for arch in "${chosen[@]}"; do printf -- '-gencode=arch=compute_%s,code=sm_%s ' "$arch" "$arch"; done
-printf -- '-gencode=arch=compute_%s,code=compute_%s\n' "$ptx" "$ptx"
+[ -n "$for_pack" ] || printf -- '-gencode=arch=compute_%s,code=compute_%s' "${chosen[0]}" "${chosen[0]}"
+echo

@@ -1,73 +1,121 @@
-// `make calibrate`: times every solution on this card, and writes thresholds that lie between the stages.
-#include <cmath>
+// Writes the files of grader/calibration.
+//
+//   calibrate RUBRIC                            `make calibrate`: times the solutions anew, and writes this
+//   GPU's file calibrate RUBRIC --hand-out EXERCISES GPU   `make dist`: writes what the pack states for each
+//   GPU that has been timed.
+//                                               If GPU is "gpu", the one in sight is timed first, unless it
+//                                               has been
 #include <cstdio>
-#include <map>
+#include <filesystem>
 
-#include "grader/rubric/calibration.hpp"
-#include "grader/running/card.hpp"
-#include "grader/running/contest.hpp"
+#include "grader/marking/levels.hpp"
+#include "grader/running/stage_times.hpp"
 #include "starter/common/files.hpp"
-#include "tools/stages.hpp"
-#include "tools/thresholds.hpp"
 
 namespace {
 
-std::vector<StageRatio> time_stages(const Harness& harness, const Rubric& rubric,
-                                    const ExerciseRubric& exercise, const Case& workload) {
-    Worker baseline = stage_worker(harness, *exercise.exercise, "baseline");
-    std::vector<StageRatio> ratios;
-    for (const std::string& stage : stages_of(*exercise.exercise)) {
-        const auto worker = std::make_shared<Worker>(stage_worker(harness, *exercise.exercise, stage));
-        Contest contest({exercise, worker, true, 1}, baseline, workload);
-        contest.time_until(rubric.pairs);
-        // An early stage may not do this work yet.
-        ratios.push_back({technique(stage), contest.fault ? 0 : contest.ratio()});
-    }
-    return ratios;
+void save(const std::string& path, const std::string& text) {
+    std::filesystem::create_directories(std::filesystem::path(path).parent_path());
+    write_file(path, text);
 }
 
-void calibrate(const Harness& harness, const std::string& rubric_path) {
-    const Rubric rubric = read_rubric(rubric_path);
-    const Card card = probe_card(harness);
-    if (others_hold(card) && others_keep_busy(card)) {
-        throw MachineFault({Cause::GpuBusy, "", harness.srun() + " make calibrate"});
-    }
+std::string line_of(const std::string& key, double value) {
+    return format("%s = %.4g\n", key.c_str(), value);
+}
 
-    std::string text = "# Thresholds for " + card.name +
-                       ", written by `make calibrate`.\n# A line holds while the rubric has the workload "
-                       "and default that its key names.\n";
-    std::fputs(text.c_str(), stdout);
+std::string calibrate_level(const Exercise& exercise, const Criterion& criterion, const StageTimes& times,
+                            const Calibrations& files) {
+    const Threshold threshold =
+        choose_threshold(*criterion.check->level(), criterion.stage, times.stages, /*may_rise=*/true);
+    const std::string key = calibration_key(exercise, criterion);
+    std::string text = "\n#";
+    for (const StageRatio& stage : times.stages) {
+        if (stage.ratio > 0) text += format(" %s %.3gx", stage.name.c_str(), stage.ratio);
+    }
+    if (!threshold.tied_stage.empty()) {
+        text += "\n# CANNOT TELL " + criterion.stage + " from " + threshold.tied_stage +
+                " on this GPU: both will earn " + criterion.id + ". Consider giving it no points.";
+    }
+    if (files.handed_out.count(key) > 0 && files.handed_out.at(key) < threshold.value) {
+        text += format("\n# A pack has stated %g, which holds until you delete %s.", files.handed_out.at(key),
+                       files.handed_out_path.c_str());
+    }
+    return text + "\n" + line_of(key, threshold.value);
+}
+
+void calibrate(const Harness& harness, const Rubric& rubric) {
+    const Card gpu = probe_card(harness);
+    const Calibrations files(gpu.kind());
+    std::string text;
+    const auto add = [&](const std::string& more) {
+        std::fputs(more.c_str(), stdout);
+        std::fflush(stdout);
+        text += more;
+    };
+    add("# Thresholds for " + gpu.name + ", written by `make calibrate`.\n" +
+        "# A line holds while the rubric has the workload and the threshold that its key names.\n" +
+        line_of(SMS_KEY, gpu.sms));
     for (const ExerciseRubric& exercise : rubric.exercises) {
-        std::map<Case, std::vector<StageRatio>> measured;
+        std::map<Case, StageTimes> measured;
         for (const Criterion& criterion : exercise.criteria) {
             const Level* level = criterion.check->level();
             if (level == nullptr) continue;
-            std::vector<StageRatio>& ratios = measured[level->workload];
-            if (ratios.empty()) ratios = time_stages(harness, rubric, exercise, level->workload);
-            const Threshold threshold = choose_threshold(ratios, criterion, level->threshold);
-            std::string entry = "\n#";
-            for (const StageRatio& stage : ratios) {
-                entry += stage.ratio > 0 ? format(" %s %.3gx", stage.name.c_str(), stage.ratio) : "";
+            if (measured.count(level->workload) == 0) {
+                measured[level->workload] =
+                    StageTimer(harness, rubric, exercise, level->workload).anew_on(gpu);
             }
-            entry += (threshold.remark.empty() ? "" : "\n# " + threshold.remark) +
-                     format("\n%s = %.4g\n", calibration_key(*exercise.exercise, criterion).c_str(),
-                            threshold.value);
-            std::fputs(entry.c_str(), stdout);
-            std::fflush(stdout);
-            text += entry;
+            add(calibrate_level(*exercise.exercise, criterion, measured.at(level->workload), files));
         }
     }
-    const std::string path = calibration_path(card.name);
-    std::filesystem::create_directories(std::filesystem::path(path).parent_path());
-    write_file(path, text);
-    std::printf("\nSaved in %s. `make dist` ships it.\n", path.c_str());
+    save(files.calibration_path, text);
+    std::printf("\nSaved in %s. `make dist` ships it.\n", files.calibration_path.c_str());
+}
+
+void state_level(const GpuKind& gpu, const StageTimes& times, const Exercise& exercise,
+                 const Criterion& criterion) {
+    const Calibrations files(gpu);
+    Figures figures = files.handed_out;
+    figures[calibration_key(exercise, criterion)] = threshold_from(times, files, exercise, criterion);
+    if (times.baseline_ms > 0)
+        figures[baseline_key(exercise, criterion.check->level()->workload)] = times.baseline_ms;
+    std::string text =
+        "# What `make dist` has told students for " + gpu.name +
+        ". No grading asks for more.\n# Keep this file while their class runs, and delete it after that.\n";
+    for (const auto& [key, value] : figures) text += line_of(key, value);
+    save(files.handed_out_path, text);
+}
+
+void hand_out(const Harness& harness, const Rubric& rubric, const Lines& chosen, bool has_gpu) {
+    const std::optional<Card> in_sight = has_gpu ? std::optional(probe_card(harness)) : std::nullopt;
+    for (const ExerciseRubric& exercise : rubric.exercises) {
+        if (!chosen.empty() && !is_listed(chosen, exercise.exercise->facts.name)) continue;
+        for (const Criterion& criterion : exercise.criteria) {
+            if (criterion.check->level() == nullptr) continue;
+            const StageTimer timer(harness, rubric, exercise, criterion.check->level()->workload);
+            try {
+                if (in_sight) timer.on(*in_sight);
+            } catch (const MachineFault& error) {
+                std::fprintf(stderr, "Warning: the pack gets no time for %s on this GPU. %s\n",
+                             criterion.id.c_str(), error.what());
+            }
+            for (const auto& [gpu, times] : timer.all_kept())
+                state_level(gpu, times, *exercise.exercise, criterion);
+        }
+    }
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
     try {
-        calibrate(Harness("build/gpu"), argc > 1 && *argv[1] != 0 ? argv[1] : "grader/rubric.ini");
+        const Lines arguments(argv + 1, argv + argc);
+        const Rubric rubric = read_rubric(arguments.at(0).empty() ? "grader/rubric.ini" : arguments[0]);
+        const Harness harness("build/gpu");
+        if (arguments.size() == 1) {
+            calibrate(harness, rubric);
+        } else {
+            hand_out(harness, rubric, split(arguments.at(2), " ,"), arguments.at(3) == "gpu");
+        }
         return 0;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "error: %s\n", error.what());

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <set>
 
 #include "starter/common/gpu_advice.hpp"
 #include "starter/common/lab.hpp"
@@ -21,6 +22,14 @@ constexpr int THREADS = 256;
 
 __global__ void probe(int* answer, int question) {
     *answer = question + 1;
+}
+
+// Each block stays long enough that the next must go to another SM.
+__global__ void note_sm(unsigned* sms) {
+    constexpr long long CYCLES = 50000;
+    for (const long long start = clock64(); clock64() - start < CYCLES;) {
+    }
+    asm("mov.u32 %0, %%smid;" : "=r"(sms[blockIdx.x]));
 }
 
 template <typename Real>
@@ -102,6 +111,16 @@ void print_cpu_ceilings(std::vector<char>& memory) {
         2e-6 * COPY_BYTES / copy_ms, 2e-6 * REPEATS * CHAINS * STEPS / stopwatch.lap_ms());
 }
 
+// A job may get fewer than the GPU reports, as under a limit of MPS.
+std::size_t count_usable_sms(const cudaDeviceProp& card) {
+    std::vector<unsigned> sms(std::size_t{8} * card.multiProcessorCount);
+    const DeviceBuffer<unsigned> device_sms(sms.size());
+    note_sm<<<sms.size(), card.maxThreadsPerBlock>>>(device_sms.data());
+    CUCH(cudaGetLastError());
+    device_sms.download(sms.data());
+    return std::set<unsigned>(sms.begin(), sms.end()).size();
+}
+
 bool is_exclusive() {
     int mode = cudaComputeModeDefault;
     CUCH(cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, 0));
@@ -156,6 +175,7 @@ void examine(const std::string& mode) {
     std::printf("name=%s\nbus_id=%s\ncopy_gb_per_s=%f\nl2_bytes=%d\n", card.name, bus_id, copy_gb_per_s,
                 card.l2CacheSize);
     std::printf("architecture=sm_%d%d\nexclusive=%d\n", card.major, card.minor, is_exclusive() ? 1 : 0);
+    std::printf("sms=%zu\n", count_usable_sms(card));
 }
 
 }  // namespace

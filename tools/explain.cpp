@@ -1,7 +1,7 @@
 // `make explain`: why the kernels of one exercise are slow, from nvcc's code alone.
 //
 //   explain               the report, explain.json and explain.html
-//   explain --baselines   prints the estimated times of the exercise's baseline
+//   explain --baselines   prints the estimated times of the exercise's baseline and solutions
 //
 // Exit code: 0 with an explanation; 1 for work that is wrong; 2 for a wrong argument; 3 for a limit of its
 // own.
@@ -14,6 +14,7 @@
 #include "grader/explain/setup.hpp"
 #include "grader/marking/session.hpp"
 #include "grader/process/allowance.hpp"
+#include "grader/process/progress.hpp"
 #include "starter/common/files.hpp"
 #include "tools/target.hpp"
 
@@ -106,7 +107,6 @@ int explain() {
     const CardModel card =
         !variable("FOR").empty() ? named_card(variable("FOR")) : known.value_or(site_card(harness));
     const bool is_this_card = known && known->name == card.name;
-    calibrate_for(target.rubric, card, is_this_card ? in_sight->name : "");
 
     const std::string folder = variable("TOOL_OUT", "build/explain");
     fs::create_directories(folder);
@@ -139,9 +139,12 @@ int explain() {
 
 int main(int argc, char** /*argv*/) {
     try {
-        if (argc == 1) return explain();
+        if (argc == 1) {
+            Progress::show();
+            return explain();
+        }
         const Harness harness(WALKED_HARNESS);
-        std::fputs(estimate_baselines(harness, Target().exercise).c_str(), stdout);
+        std::fputs(estimate_all_stages(harness, Target().exercise).c_str(), stdout);
         return 0;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "error: %s\n", error.what());

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "grader/running/contest.hpp"
+#include "grader/running/stages.hpp"
 #include "starter/common/command_line.hpp"
 #include "starter/common/image_io.hpp"
-#include "tools/stages.hpp"
 
 namespace {
 

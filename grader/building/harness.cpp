@@ -13,6 +13,10 @@ namespace fs = std::filesystem;
 
 namespace {
 
+bool names_a_card(const std::string& flag) {
+    return starts_with(flag, "-gencode=");
+}
+
 // The options of objcopy and of the linker that lead to grader/worker/without_serial.cpp.
 Lines redirect_endings() {
     Lines options;
@@ -43,6 +47,20 @@ Harness::Harness(std::string folder) : folder_(std::move(folder)) {
     link_ = split(settings.text("link"));
     libraries_ = split(settings.text("libraries"));
     sandbox_.visible = split(settings.text("visible"));
+    is_pack_ = settings.text("pack") == "yes";
+    stages_ = split(settings.text("stages"));
+    stand_ins_ = split(settings.text("stand_ins"));
+    toolchain_ = settings.text("versions");
+    for (const std::string& flag : compile_) toolchain_ += names_a_card(flag) ? "" : " " + flag;
+}
+
+Lines Harness::stages(const Exercise& exercise) const {
+    const std::string folder = exercise.facts.name + "/";
+    Lines own;
+    for (const std::string& stage : stages_) {
+        if (starts_with(stage, folder)) own.push_back(stage.substr(folder.size()));
+    }
+    return own;
 }
 
 void Harness::use_sandbox(const Lines& hidden) {
@@ -59,7 +77,6 @@ void Harness::use_sandbox(const Lines& hidden) {
 }
 
 void Harness::build_only_for(const std::string& architecture) {
-    const auto names_a_card = [](const std::string& flag) { return starts_with(flag, "-gencode="); };
     const auto found = std::find_if(compile_.begin(), compile_.end(), [&](const std::string& flag) {
         return names_a_card(flag) && flag.substr(flag.rfind('=') + 1) == architecture;
     });

@@ -29,6 +29,17 @@ public:
     const std::string& sanitizer() const { return sanitizer_; }
     const std::string& srun() const { return srun_; }
     const std::string& folder() const { return folder_; }
+    const std::string& toolchain() const {
+        return toolchain_;
+    }  // the compilers, and the flags that every GPU gets
+
+    // The solutions that have a worker here, such as "3_tiled". A students' pack has none.
+    Lines stages(const Exercise& exercise) const;
+    bool is_pack() const { return is_pack_; }
+
+    // Whether the worker "baseline" is a plainer kernel, since the pack must not hold the real one.
+    bool has_stand_in(const Exercise& exercise) const { return is_listed(stand_ins_, exercise.facts.name); }
+
     std::string probe() const { return folder_ + "/doctor"; }
     std::string archive(const Exercise& exercise) const {
         return folder_ + "/harness/" + exercise.facts.name + ".a";
@@ -47,9 +58,9 @@ public:
                   bool may_write = false) const;
 
 private:
-    std::string folder_, sanitizer_, srun_;
-    bool on_gpu_ = false;
-    Lines compile_, link_, libraries_, nvcc_;
+    std::string folder_, sanitizer_, srun_, toolchain_;
+    bool on_gpu_ = false, is_pack_ = false;
+    Lines compile_, link_, libraries_, nvcc_, stages_, stand_ins_;
     Sandbox sandbox_;
 };
 

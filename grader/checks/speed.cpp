@@ -4,19 +4,63 @@
 #include <cmath>
 
 #include "grader/checks/failure.hpp"
+#include "grader/marking/levels.hpp"
 #include "grader/rubric/cases.hpp"
 
 namespace {
 
 constexpr double CALL_SLACK_MS = 100;
 
-SpeedEvidence gather(const Session& session, const Contest& contest) {
-    return {contest.ratio(),
-            contest.spread(),
-            contest.median_of(&Contest::Pair::student, &Times::kernel_ms),
-            session.setting.gpu().floor_ms(contest.last_job),
-            contest.median_of(&Contest::Pair::student, &Times::call_ms),
-            contest.median_of(&Contest::Pair::baseline, &Times::call_ms)};
+SpeedEvidence gather(const Session& session, const Contest& contest, const LevelHere& here) {
+    const auto of_baseline = [&](double Times::* time) {
+        return contest.median_of(&Contest::Pair::baseline, time);
+    };
+    SpeedEvidence evidence{contest.ratio(),
+                           contest.spread(),
+                           contest.median_of(&Contest::Pair::student, &Times::kernel_ms),
+                           session.setting.gpu().floor_ms(contest.last_job),
+                           contest.median_of(&Contest::Pair::student, &Times::call_ms),
+                           of_baseline(&Times::call_ms)};
+    if (session.setting.harness.has_stand_in(session.exercise)) {
+        evidence.ratio = here.is_provisional ? evidence.ratio * session.rubric.stand_in_ratio
+                                             : here.baseline_ms / evidence.kernel_ms;
+        evidence.baseline_call_ms += here.baseline_ms - of_baseline(&Times::kernel_ms);
+    }
+    return evidence;
+}
+
+// A figure from another GPU neither gives a point nor withholds one.
+Verdict leave_open(const Session& session, Verdict verdict, const SpeedEvidence& evidence) {
+    Mark& mark = verdict.mark;
+    if (evidence.ratio > 0) mark.is_likely = mark.status == Status::Passed;
+    if (mark.hints.empty()) {
+        mark.summary = "provisional: kernels take " + three_digits(evidence.kernel_ms) + " ms";
+        if (session.setting.harness.has_stand_in(session.exercise)) {
+            mark.speed.reset();
+        } else {
+            mark.summary += ", which is " + three_digits(evidence.ratio) + "x the baseline's speed";
+        }
+    }
+    mark.status = Status::NotRun;
+    verdict.remarks.warnings.push_back(
+        "this pack has no times for this GPU, so speed is measured but not scored. When your work is marked, "
+        "the "
+        "levels are set by the model solutions on the GPU that marks it.");
+    return verdict;
+}
+
+// "69", or "69 of 77.8" for a share of the stage's speed.
+Level read_level(const IniSection& section, const ExerciseRubric& rubric) {
+    const IniEntry& entry = section.required("threshold");
+    const Lines words = split(entry.value);
+    const auto number = [&](const std::string& text) {
+        return IniEntry{entry.key, text, entry.place}.number(0.001);
+    };
+    if (words.size() != 3 || lower_case(words[1]) != "of")
+        return {read_workload(section, rubric), number(entry.value)};
+    if (section.text("stage").empty())
+        entry.refuse("a threshold with `of` is a share of a stage's speed. Name it with `stage`");
+    return {read_workload(section, rubric), number(words[0]), false, number(words[2])};
 }
 
 // The serial code is too slow for the timed size, so it does a smaller one, and its time is scaled.
@@ -32,8 +76,7 @@ double serial_ms(const Exercise& exercise, const Case& workload) {
 class SpeedLevel : public Check {
 public:
     SpeedLevel(const IniSection& section, const ExerciseRubric& rubric)
-        : level_{read_workload(section, rubric), section.required("threshold").number(0.001)},
-          kernel_(section.text("kernel")) {
+        : level_(read_level(section, rubric)), kernel_(section.text("kernel")) {
         if (const IniEntry* serial = section.optional("serial_threshold")) {
             serial_threshold_ = serial->number();
         }
@@ -47,7 +90,7 @@ public:
     }
 
     Needs needs() const override { return Needs::Gpu; }
-    Level* level() override { return &level_; }
+    const Level* level() const override { return &level_; }
 
     double partial_share(const Mark& mark) const override {
         return mark.speed ? share_at(mark.speed->ratio / mark.speed->threshold) : 0;
@@ -55,9 +98,11 @@ public:
 
     Verdict run(Session& session, const Criterion& criterion, const Verdicts& /*earlier*/) const override {
         const Rubric& rubric = session.setting.rubric;
+        const LevelHere here = level_here(session, criterion);
         Contest& contest = session.contest(level_.workload);
         contest.time_until(rubric.pairs);
-        if (!contest.fault && needs_more_pairs(gather(session, contest))) {
+        if (!contest.fault && !here.is_provisional &&
+            needs_more_pairs(gather(session, contest, here), here.threshold)) {
             contest.time_until(rubric.most_pairs);
         }
         if (contest.fault) return failed_contest(session, contest);
@@ -66,8 +111,8 @@ public:
                     {{}, {criterion.id + ": more kernels were launched than were traced."}}};
         }
 
-        const SpeedEvidence evidence = gather(session, contest);
-        Verdict verdict = judge_speed(evidence, criterion.id, level_.threshold, rubric.call_factor);
+        const SpeedEvidence evidence = gather(session, contest, here);
+        Verdict verdict = judge_speed(evidence, criterion.id, here.threshold, rubric.call_factor);
         const auto bytes =
             static_cast<double>(contest.last_job.input_bytes() + contest.last_job.output_bytes());
         if (serial_threshold_ == 0 && bytes <= session.setting.gpu().l2_bytes) {
@@ -75,12 +120,12 @@ public:
                 criterion.id + ": the workload fits in this card's L2 cache. Enlarge it in the rubric.");
         }
         if (partial_share(verdict.mark) > 0) {
-            verdict.mark.summary += format(", and earns a part from %.3gx", partial_from_ * level_.threshold);
+            verdict.mark.summary += format(", and earns a part from %.3gx", partial_from_ * here.threshold);
         }
         if (verdict.mark.status == Status::Passed || partial_share(verdict.mark) > 0) {
             verdict.mark = with_conditions(verdict.mark, session, contest, evidence);
         }
-        return verdict;
+        return here.is_provisional ? leave_open(session, verdict, evidence) : verdict;
     }
 
 private:
@@ -90,9 +135,8 @@ private:
     }
 
     // Partial points follow every change of the ratio, so they are always measured with care.
-    bool needs_more_pairs(const SpeedEvidence& evidence) const {
-        return is_too_close_to_call(evidence, level_.threshold) ||
-               share_at(evidence.ratio / level_.threshold) > 0;
+    bool needs_more_pairs(const SpeedEvidence& evidence, double threshold) const {
+        return is_too_close_to_call(evidence, threshold) || share_at(evidence.ratio / threshold) > 0;
     }
 
     // What the rubric asks for besides the ratio.
@@ -126,7 +170,7 @@ private:
     Level level_;
     std::string kernel_;
     double serial_threshold_ = 0;
-    double partial_from_ = 1;  // as a share of the threshold, so that calibration moves both
+    double partial_from_ = 1;  // as a share of the threshold, so that both follow the GPU
 };
 
 const bool registered = register_check<SpeedLevel>(

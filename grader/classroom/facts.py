@@ -5,6 +5,7 @@ The texts are plain Markdown with real values in them. docs/handout.md says by w
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
@@ -28,7 +29,8 @@ PHRASES = {
 }
 TABLE = re.compile(r"(?:^\|.*\n?){2,}", re.MULTILINE)
 RATIO = re.compile(r"(?<![\w.])\d+(?:\.\d+)?x\b")
-PARTLY = ". Part of the points from "
+PARTLY, SHARE = ". Part of the points from ", ". What counts is "
+ADDED = re.compile(f"({re.escape(SHARE)}|{re.escape(PARTLY)}).*")
 FIGURE = re.compile(r"(\d(?:[\dx.,]*\d)?)(<!-- ([a-z][\w/-]*) (\w+)(?: (\d))? -->)(?=(%| hours| GB|))")
 UNITS = {"%": 100, " hours": 1 / 60, " GB": 1 / 1024, "": 1}
 FILLERS = re.compile(r"(x1)?(@0)?(?=[@:])")  # a calibration spells every workload with two sizes and an option
@@ -55,11 +57,19 @@ def without_comments(text: str, site: Site) -> str:
 
 
 def calibrations(card: str) -> Iterator[tuple[str, float]]:
-    """Each key and its threshold, in the files of all cards that bear the site's name."""
-    for file in Path("grader/calibration").glob("*.ini"):
+    """Each key and its threshold, as calibrated or handed out for any card that bears the site's name."""
+    for file in Path("grader/calibration").rglob("*.ini"):
         if set(re.split("[ _-]", card.lower())) <= set(re.split("[ _-]", file.stem)):
             for key, value, _ in read_sections(str(file))[0].entries:
                 yield key, float(value)
+
+
+def written(section: Section) -> list[float]:
+    """The threshold, and for `69 of 77.8` the stage's ratio too."""
+    words = section.text("threshold").lower().split(" of ")
+    return [
+        Section(section.name, section.place, [("threshold", word, section.place)]).number("threshold") for word in words
+    ]
 
 
 def cells_of(line: str) -> list[str]:
@@ -81,14 +91,14 @@ class Facts:
 
     def measured_thresholds(self, section: Section) -> list[float]:
         """As grader/rubric/calibration.cpp finds them."""
-        exercise, default = self.sections[section.name.split("/")[0]], section.number("threshold")
+        exercise, default = self.sections[section.name.split("/")[0]], written(section)[0]
         sizes, _, pattern = "".join((section.text("workload") or exercise.text("timed")).split()).partition(":")
         pattern = pattern or exercise.text("patterns").partition(" ")[0]
         own = FILLERS.sub("", f"{section.name} {sizes}:{pattern} {default:g}")
         return [value for key, value in self.calibrated if FILLERS.sub("", key) == own]
 
     def threshold(self, section: Section) -> float:
-        return min(self.measured_thresholds(section), default=section.number("threshold"))
+        return min(self.measured_thresholds(section), default=written(section)[0])
 
     def is_calibrated(self, exercise: str) -> bool:
         sections = (self.sections[criterion.id] for criterion in self.terms[exercise].criteria)
@@ -96,11 +106,11 @@ class Facts:
 
     def in_prose(self, text: str) -> str:
         def figure(found: re.Match[str]) -> str:
-            written, comment, name, key, place, unit = found.groups()
+            old, comment, name, key, place, unit = found.groups()
             words = self.words(self.sections[name], key)[int(place or 1) - 1 :] if name in self.sections else []
             if not words or "x" in words[0]:
-                return (words[0] if words else written) + comment
-            return f"{float(words[0]) * UNITS[unit]:{',' * (',' in written)}.10g}{comment}"
+                return (words[0] if words else old) + comment
+            return f"{float(words[0]) * UNITS[unit]:{',' * (',' in old)}.10g}{comment}"
 
         return FIGURE.sub(figure, text)
 
@@ -148,11 +158,13 @@ class Facts:
         ratios = (word + "x" for key in keys for word in self.words(section, key))
         points = number(criterion.points) + " bonus" * criterion.bonus
         cells = [
-            points if column == "Points" else RATIO.sub(lambda found: next(ratios, found[0]), cell.partition(PARTLY)[0])
+            points if column == "Points" else RATIO.sub(lambda found: next(ratios, found[0]), ADDED.sub("", cell))
             for column, cell in zip(header, row)
         ]
+        if keys and len(figures := written(section)) > 1 and not self.measured_thresholds(section):
+            cells[-1] += f"{SHARE}{math.ceil(100 * figures[0] / figures[1])}% of the model's speed"
         if section.text("partial_from"):
-            start = section.number("partial_from") / section.number("threshold") * self.threshold(section)
+            start = section.number("partial_from") / written(section)[0] * self.threshold(section)
             cells[-1] += f"{PARTLY}{start:.3g}x"
         return cells
 

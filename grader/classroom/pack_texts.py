@@ -22,8 +22,8 @@ WRITTEN_FOR = Path("tools/handout-site.json")  # the settings that stand in the 
 OTHER_TEXTS = ("handout/**/*.md", "handout/*.ipynb", "*.ipynb")
 NOT_IN_THE_PACK = ("README.md", "docs/instructor.md", "solutions/*/job.sh")
 UNCALIBRATED = (
-    "Warning: the {card} has no calibration for the speed levels of {exercises}.\n"
-    "The rubric's thresholds apply, and even the solutions may miss them on that card. First run: make calibrate"
+    "Note: the solutions of {exercises} have not been timed on the {card}, so students' own gradings there will show\n"
+    "speed as provisional. Class grading is not affected. To give students their speed points at once: {srun} make dist"
 )
 
 
@@ -64,7 +64,10 @@ def main(target: Path, rubric: str, typed: str, site: Site) -> None:
     if is_pack:
         print(*chosen)
         if uncalibrated := [exercise for exercise in chosen if not facts.is_calibrated(exercise)]:
-            print(UNCALIBRATED.format(card=site["CARD"], exercises=", ".join(uncalibrated)), file=sys.stderr)
+            print(
+                UNCALIBRATED.format(card=site["CARD"], srun=site["SRUN"], exercises=", ".join(uncalibrated)),
+                file=sys.stderr,
+            )
     else:
         write_whole(WRITTEN_FOR, json.dumps({name: site[name] for name in PHRASES if name in site}, indent=2) + "\n")
 

@@ -6,60 +6,109 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "grader/process/file_lock.hpp"
+#include "grader/process/progress.hpp"
+#include "grader/running/stages.hpp"
 #include "starter/common/files.hpp"
 
 namespace fs = std::filesystem;
 
 namespace {
 
-fs::path source_of(const Exercise& exercise) {
-    return fs::absolute("grader/exercises/" + exercise.facts.name + "/baseline.cu");
+using Json =
+    nlohmann::json;  // by workload, card and stage, in ms. A stage that gets a workload wrong has none
+const std::string BASELINE = "baseline";
+
+std::string source_of(const Exercise& exercise, const std::string& stage) {
+    const std::string& name = exercise.facts.name;
+    return stage == BASELINE ? "grader/exercises/" + name + "/baseline.cu"
+                             : "solutions/" + name + "/" + stage + ".cu";
 }
 
-// The sandbox would hide the solutions, which a baseline includes.
-WalkedBuild build_baseline(const Harness& harness, const ExerciseRubric& rubric, const CardModel& card) {
-    const Sources sources = {
-        {rubric.exercise->file(), "#include \"" + source_of(*rubric.exercise).string() + "\"\n"}};
-    return {Harness(harness.folder()), rubric, sources, card};
+std::set<Case> workloads_of_levels(const ExerciseRubric& rubric) {
+    std::set<Case> workloads;
+    for (const Criterion& criterion : rubric.criteria) {
+        if (const Level* level = criterion.check->level()) workloads.insert(level->workload);
+    }
+    return workloads;
+}
+
+// `cards` are of one generation, which gets the same code.
+void add_estimates(Json& times, const Harness& harness, const ExerciseRubric& rubric,
+                   const std::set<Case>& workloads, const std::vector<CardModel>& cards) {
+    const Exercise& exercise = *rubric.exercise;
+    const Progress progress("estimating the solutions of " + exercise.facts.name + ", once for the " +
+                            cards.back().name);
+    const std::set<Case> of_levels = workloads_of_levels(rubric);
+    const bool has_level = std::any_of(workloads.begin(), workloads.end(),
+                                       [&](const Case& workload) { return of_levels.count(workload) > 0; });
+    const std::string baseline = read_file(source_of(exercise, BASELINE));
+    for (const std::string& stage : Lines{BASELINE} + (has_level ? stages_of(exercise) : Lines())) {
+        const auto time_on = [&](const Case& workload, const CardModel& card) -> Json& {
+            return times[exercise.id(workload)][card.name];
+        };
+        if (contains(baseline, "/" + source_of(exercise, stage) + '"')) {
+            for (const Case& workload : workloads) {
+                for (const CardModel& card : cards)
+                    time_on(workload, card)[stage] = time_on(workload, card)[BASELINE];
+            }
+            continue;
+        }
+        try {
+            // The sandbox would hide the solutions.
+            const Sources sources = {
+                {exercise.file(),
+                 "#include \"" + fs::absolute(source_of(exercise, stage)).string() + "\"\n"}};
+            WalkedBuild build(Harness(harness.folder()), rubric, sources, cards.back());
+            for (const Case& workload : workloads) {
+                if (stage != BASELINE && !build.find_wrong_result(workload).empty()) continue;
+                const Walk walk = build.walk(workload);
+                for (const CardModel& card : cards)
+                    time_on(workload, card)[stage] = estimate(walk, card, walk.sites).ms;
+            }
+        } catch (const Unexplained&) {
+            if (stage == BASELINE) throw;  // without a stage, its level keeps the rubric's figure
+        }
+    }
+}
+
+StageTimes times_in(const Json& known) {
+    StageTimes times{known.at(BASELINE).get<double>()};
+    for (const auto& [stage, ms] : known.items()) {
+        if (stage != BASELINE)
+            times.stages.push_back({technique(stage), times.baseline_ms / ms.get<double>()});
+    }
+    return times;
 }
 
 }  // namespace
 
-std::string estimate_baselines(const Harness& harness, const ExerciseRubric& rubric) {
-    std::set<Case> workloads = {rubric.timed};
-    for (const Criterion& criterion : rubric.criteria) {
-        if (const Level* level = criterion.check->level()) workloads.insert(level->workload);
-    }
-    // Each generation of cards gets other code, with other registers.
+std::string estimate_all_stages(const Harness& harness, const ExerciseRubric& rubric) {
+    std::set<Case> workloads = workloads_of_levels(rubric);
+    workloads.insert(rubric.timed);
     std::map<int, std::vector<CardModel>> generations;
     for (const CardModel& card : read_cards()) {
         generations[choose_capability(harness, card.resources.capability)].push_back(card);
     }
-    nlohmann::json times;
-    for (const auto& [capability, cards] : generations) {
-        WalkedBuild build = build_baseline(harness, rubric, cards.back());
-        for (const Case& workload : workloads) {
-            const Walk walk = build.walk(workload);
-            for (const CardModel& card : cards) {
-                times[rubric.exercise->id(workload)][card.name] = estimate(walk, card, walk.sites).ms;
-            }
-        }
-    }
+    Json times;
+    for (const auto& [capability, cards] : generations)
+        add_estimates(times, harness, rubric, workloads, cards);
     return times.dump(1) + "\n";
 }
 
-std::optional<double> baseline_ms(const Harness& harness, const ExerciseRubric& rubric, const Case& workload,
-                                  const CardModel& card) {
+std::optional<StageTimes> estimated_stage_times(const Harness& harness, const ExerciseRubric& rubric,
+                                                const Case& workload, const CardModel& card) {
     const Exercise& exercise = *rubric.exercise;
     const std::string path = harness.folder() + "/baselines/" + exercise.facts.name + ".json";
-    nlohmann::json times = fs::exists(path) ? nlohmann::json::parse(read_file(path)) : nlohmann::json();
-    if (const nlohmann::json& known = times[exercise.id(workload)][card.name]; known.is_number()) {
-        return known.get<double>();
+    const FileLock lock(path + ".lock");
+    Json times = fs::exists(path) ? Json::parse(read_file(path)) : Json();
+    std::set<Case> workloads = workloads_of_levels(rubric);
+    const bool is_of_a_level = workloads.count(workload) > 0 && !stages_of(exercise).empty();
+    if (const Json& known = times[exercise.id(workload)][card.name]; known.size() > (is_of_a_level ? 1 : 0)) {
+        return times_in(known);
     }
-    if (!fs::exists(source_of(exercise))) return std::nullopt;
-    const Walk walk = build_baseline(harness, rubric, card).walk(workload);
-    const double ms = estimate(walk, card, walk.sites).ms;
-    times[exercise.id(workload)][card.name] = ms;
+    if (!fs::exists(source_of(exercise, BASELINE))) return std::nullopt;
+    add_estimates(times, harness, rubric, is_of_a_level ? workloads : std::set{workload}, {card});
     if (access(fs::path(path).parent_path().c_str(), W_OK) == 0) write_file(path, times.dump(1) + "\n");
-    return ms;
+    return times_in(times[exercise.id(workload)][card.name]);
 }

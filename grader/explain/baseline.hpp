@@ -1,13 +1,14 @@
-// The estimated times of the baselines. Students have no source of those, so the times are worked out
-// beforehand.
+// The estimated times of the baseline and the solutions. Students have no source of those, so the times are
+// worked out beforehand.
 #pragma once
 
 #include "grader/explain/estimate.hpp"
+#include "grader/rubric/thresholds.hpp"
 
 // As JSON, for each of the exercise's timed workloads and each card.
-std::string estimate_baselines(const Harness& harness, const ExerciseRubric& rubric);
+std::string estimate_all_stages(const Harness& harness, const ExerciseRubric& rubric);
 
-// From what that wrote, or from the baseline's source where this copy of the lab has it. Such a time is
-// kept for the next call.
-std::optional<double> baseline_ms(const Harness& harness, const ExerciseRubric& rubric, const Case& workload,
-                                  const CardModel& card);
+// From what that wrote, or from the sources where this copy of the lab has them. Such times are kept for the
+// next call. For a workload on which no level is timed, there is only the baseline's.
+std::optional<StageTimes> estimated_stage_times(const Harness& harness, const ExerciseRubric& rubric,
+                                                const Case& workload, const CardModel& card);

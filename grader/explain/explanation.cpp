@@ -1,6 +1,7 @@
 #include "grader/explain/explanation.hpp"
 
 #include "grader/explain/baseline.hpp"
+#include "grader/explain/setup.hpp"
 
 Explainer::Explainer(const Harness& harness, const ExerciseRubric& exercise_rubric, const Sources& sources,
                      CardModel card_model)
@@ -35,9 +36,10 @@ const Explanation& Explainer::explain(const Case& workload) {
     if (const auto known = explanations_.find(workload); known != explanations_.end()) return known->second;
     Explanation explanation{workload, build_.walk(workload), {}, {}};
     explanation.estimate = estimate(explanation.walk, card, explanation.walk.sites);
-    if (const std::optional<double> ms =
-            is_right_when_timed_ ? baseline_ms(harness_, rubric, workload, card) : std::nullopt) {
-        explanation.speedup = *ms / explanation.estimate.ms;
+    if (const std::optional<StageTimes> times =
+            is_right_when_timed_ ? estimated_stage_times(harness_, rubric, workload, card) : std::nullopt) {
+        explanation.speedup = times->baseline_ms / explanation.estimate.ms;
+        stages_[workload] = times->stages;
     }
     return explanations_.emplace(workload, std::move(explanation)).first->second;
 }
@@ -50,7 +52,9 @@ std::optional<Outlook> Explainer::outlook(const Criterion& criterion) {
     const bool has_tile = std::any_of(kernels.begin(), kernels.end(), [&](const KernelCounts& kernel) {
         return level->accepts(kernel.shared_bytes, kernel.block);
     });
-    return Outlook{&criterion, *speedup, level->threshold, level->needs_shared_memory && !has_tile};
+    const Threshold threshold = choose_threshold(calibrated_level(*rubric.exercise, criterion, card),
+                                                 criterion.stage, stages_.at(level->workload));
+    return Outlook{&criterion, *speedup, threshold.value, level->needs_shared_memory && !has_tile};
 }
 
 std::vector<Outlook> Explainer::outlooks() {

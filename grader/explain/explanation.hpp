@@ -2,6 +2,7 @@
 #pragma once
 
 #include "grader/explain/advice.hpp"
+#include "grader/rubric/thresholds.hpp"
 
 struct Explanation {
     Case workload;
@@ -10,7 +11,8 @@ struct Explanation {
     std::optional<double> speedup;  // over the baseline
 };
 
-// How a speed criterion is likely to turn out.
+// How a speed criterion is likely to turn out. The threshold follows from the estimates of the solutions, so
+// that an error which the estimate makes on both cancels.
 struct Outlook {
     const Criterion* criterion;
     double speedup, threshold;
@@ -49,4 +51,5 @@ private:
     WalkedBuild build_;
     bool is_right_when_timed_ = true;
     std::map<Case, Explanation> explanations_;
+    std::map<Case, std::vector<StageRatio>> stages_;  // as estimated for this card
 };

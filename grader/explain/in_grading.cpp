@@ -23,10 +23,16 @@ void add_top_finding(Explainer& explainer, const Outlook& missed, Mark& mark) {
 
 void add_estimates(Explainer& explainer, ExerciseResult& result) {
     bool has_advised = false;
-    for (const Outlook& outlook : explainer.outlooks()) {
+    const std::vector<Outlook> outlooks = explainer.outlooks();
+    for (auto& [criterion, mark] : result.marks) {
+        if (mark.is_likely && !outlooks.empty())
+            mark.is_likely = false;  // it only had another GPU's threshold to go by
+    }
+    for (const Outlook& outlook : outlooks) {
         for (auto& [criterion, mark] : result.marks) {
             if (criterion != outlook.criterion || mark.status != Status::NotRun) continue;
             mark.estimate = outlook.speedup;
+            mark.is_likely = outlook.is_reached() && mark.hints.empty();
             mark.summary +=
                 format(". Estimate for the %s, not scored: about %sx; needs %.3gx",
                        explainer.card.name.c_str(), three_digits(outlook.speedup).c_str(), outlook.threshold);
@@ -56,18 +62,17 @@ ComingExplainer start_explainer(const Setting& setting, const Harness& walked, c
     });
 }
 
-void explain_levels(const Setting& setting, ComingExplainer coming, ExerciseResult& result) {
+void explain_levels(ComingExplainer coming, ExerciseResult& result) {
     const Progress progress("working out why " + result.rubric->exercise->file() + " is as fast as it is");
     const auto open = std::find_if(result.marks.begin(), result.marks.end(), [&](const auto& one) {
         const auto& [criterion, mark] = one;
-        return criterion->check->level() != nullptr &&
-               (setting.card ? is_too_slow(mark) : mark.status == Status::NotRun);
+        return criterion->check->level() != nullptr && (is_too_slow(mark) || mark.status == Status::NotRun);
     });
     if (open == result.marks.end()) return;
     try {
         const std::shared_ptr<Explainer> explainer = coming.get();
         auto& [criterion, mark] = *open;
-        if (mark.speed) {
+        if (is_too_slow(mark)) {
             add_top_finding(*explainer, {criterion, mark.speed->ratio, mark.speed->threshold}, mark);
         } else {
             add_estimates(*explainer, result);

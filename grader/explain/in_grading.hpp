@@ -16,4 +16,4 @@ ComingExplainer start_explainer(const Setting& setting, const Harness& walked, c
 
 // Gives the first level that was missed its top finding, and the levels that were not run their estimates.
 // The marks are final by now, and stay as they are whatever goes wrong here.
-void explain_levels(const Setting& setting, ComingExplainer coming, ExerciseResult& result);
+void explain_levels(ComingExplainer coming, ExerciseResult& result);

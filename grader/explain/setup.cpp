@@ -1,6 +1,7 @@
 #include "grader/explain/setup.hpp"
 
 #include <filesystem>
+#include <set>
 
 #include "grader/rubric/calibration.hpp"
 
@@ -17,14 +18,17 @@ CardModel site_card(const Harness& walked) {
     return nearest;
 }
 
-void calibrate_for(Rubric& rubric, const CardModel& card, const std::string& full_name) {
-    Lines paths;
+Level calibrated_level(const Exercise& exercise, const Criterion& criterion, const CardModel& card) {
+    Level level = *criterion.check->level();
+    const std::string key = calibration_key(exercise, criterion);
+    std::set<double> thresholds;
     std::error_code none;
     for (const auto& file : std::filesystem::directory_iterator("grader/calibration", none)) {
         const std::optional<CardModel> calibrated = find_card(file.path().stem());
-        if (file.path().extension() == ".ini" && calibrated && calibrated->name == card.name) {
-            paths.push_back(file.path());
-        }
+        if (file.path().extension() != ".ini" || !calibrated || calibrated->name != card.name) continue;
+        if (const Figures figures = read_figures(file.path()); figures.count(key) > 0)
+            thresholds.insert(figures.at(key));
     }
-    apply_calibrations(rubric, full_name.empty() ? paths : calibrations_for(full_name));
+    if (level.stage_ratio == 0 && !thresholds.empty()) level.threshold = *thresholds.begin();
+    return level;
 }

@@ -10,6 +10,5 @@ constexpr const char* WALKED_HARNESS = "build/walked";
 // That of site.mk. For one that cards.ini lacks, the last there with no higher compute capability.
 CardModel site_card(const Harness& walked);
 
-// Applies the calibration of the card called `full_name`. Without that name, all those for such a card
-// serve.
-void calibrate_for(Rubric& rubric, const CardModel& card, const std::string& full_name);
+// The criterion's level. A plain threshold gives way to a calibration for such a card.
+Level calibrated_level(const Exercise& exercise, const Criterion& criterion, const CardModel& card);

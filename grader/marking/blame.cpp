@@ -7,7 +7,7 @@ Remarks rule_out_the_machine(const Setting& setting, const ExerciseRubric& rubri
     bool was_timed = false;
     for (const auto& [name, verdict] : verdicts) {
         if (verdict.mark.fault.may_be_the_machines()) doubtful = &verdict.mark;
-        was_timed |= verdict.mark.speed.has_value();
+        was_timed |= verdict.mark.speed && verdict.mark.status != Status::NotRun;
     }
     if (doubtful != nullptr) {
         const Exercise& exercise = *rubric.exercise;

@@ -31,6 +31,7 @@ struct Mark {
     std::optional<Speed> speed{};
     std::optional<double> estimate{};  // of the speed's ratio, where it was not measured
     std::optional<Slowness> slowness{};
+    std::optional<bool> is_likely{};  // to be earned, for a level that is not run
 
     static Mark passed(std::string summary) { return {Status::Passed, std::move(summary)}; }
     static Mark failed(std::string summary, Hints hints = {}) {

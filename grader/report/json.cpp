@@ -31,6 +31,7 @@ nlohmann::ordered_json test_json(const Criterion& criterion, const Mark& mark) {
                           {"threshold", mark.speed->threshold}};
     }
     if (mark.estimate) extra["estimated_ratio"] = *mark.estimate;
+    if (mark.is_likely) extra["likely"] = *mark.is_likely;
     if (mark.slowness) {
         extra["slowness"] = {{"cause", mark.slowness->cause}, {"line", nullptr}};
         if (mark.slowness->line > 0) extra["slowness"]["line"] = mark.slowness->line;

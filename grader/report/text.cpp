@@ -27,6 +27,15 @@ std::string describe_not_run(const Points& points) {
     return join(parts, " and ");
 }
 
+// Nothing where no level is open.
+std::string describe_likely_level(const ExerciseResult& result) {
+    std::optional<std::string> level;
+    for (const auto& [criterion, mark] : result.marks) {
+        if (mark.is_likely) level = *mark.is_likely ? criterion->name : level.value_or("none yet");
+    }
+    return level ? "  Likely speed level: " + *level + ". That is provisional, and gives no points.\n" : "";
+}
+
 }  // namespace
 
 const char* status_name(Status status) {
@@ -75,6 +84,7 @@ std::string report_exercise(const ExerciseResult& result) {
         text += format("  %-8s %-11s %3s/%-2g %s. Your instructor adds these points.\n", "later",
                        criterion.name.c_str(), "-", criterion.points, criterion.title.c_str());
     }
+    text += describe_likely_level(result);
     for (const std::string& warning : result.remarks.warnings) {
         text += indent(wrap("Warning: " + warning, WIDTH), "  ") + "\n";
     }

@@ -5,8 +5,8 @@
 
 namespace {
 
-// Class grading applies the last two afterwards, so nothing is graded again for them.
-const Lines NOT_MARKING = {"title", "stage", "picture", "deadline", "late_penalty"};
+// Class grading applies deadline and penalty afterwards, so nothing is graded again for them.
+const Lines NOT_MARKING = {"title", "picture", "deadline", "late_penalty", "stand_in"};
 
 std::string plain(const IniEntry& entry) {
     Lines words = split(replace_all(replace_all(entry.value, "@", " @ "), ":", " : "), " \t,");
@@ -42,7 +42,7 @@ Lines describe_basis(const std::string& rubric_path, const std::vector<const Exe
 
     Lines calibrated;
     std::error_code none;
-    for (const auto& file : std::filesystem::directory_iterator("grader/calibration", none)) {
+    for (const auto& file : std::filesystem::recursive_directory_iterator("grader/calibration", none)) {
         if (file.path().extension() != ".ini") continue;
         const IniSection calibration = read_ini(file.path())[0];
         for (const IniEntry& entry : calibration.entries) {

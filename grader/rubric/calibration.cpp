@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
 
 #include "site.hpp"
 
@@ -10,64 +9,64 @@ namespace fs = std::filesystem;
 
 namespace {
 
-const std::string FOLDER = "grader/calibration/";
-
-bool bears_name(const std::string& card, const std::string& name) {
-    const Lines own = split(lower_case(card), " -_"), wanted = split(lower_case(name), " -_");
+bool bears_name(const std::string& gpu, const std::string& name) {
+    const Lines own = split(lower_case(gpu), " -_"), wanted = split(lower_case(name), " -_");
     return !wanted.empty() && std::all_of(wanted.begin(), wanted.end(),
                                           [&](const std::string& word) { return is_listed(own, word); });
 }
 
+std::string stem_of(const std::string& name) {
+    return join(split(lower_case(name), " /"), "-");
+}
+
+std::string spell(const Exercise& exercise, const Case& workload) {
+    return exercise.facts.parameters.spell(workload) + ":" + workload.pattern;
+}
+
 }  // namespace
 
-std::string calibration_path(const std::string& card) {
-    return FOLDER + join(split(lower_case(card), " /"), "-") + ".ini";
+std::string GpuKind::stem() const {
+    return format("%s-%d-sms", stem_of(name).c_str(), sms);
 }
 
 std::string calibration_key(const Exercise& exercise, const Criterion& criterion) {
-    const Case& workload = criterion.check->level()->workload;
-    const double threshold = criterion.check->level()->threshold;
-    return format("%s %s:%s %g", criterion.id.c_str(), exercise.facts.parameters.spell(workload).c_str(),
-                  workload.pattern.c_str(), threshold);
+    const Level& level = *criterion.check->level();
+    return format("%s %s %g", criterion.id.c_str(), spell(exercise, level.workload).c_str(), level.threshold);
 }
 
-Lines calibrations_for(const std::string& card) {
-    return calibrations_for(card, SITE_CARD, FOLDER);
+std::string baseline_key(const Exercise& exercise, const Case& workload) {
+    return "baseline " + exercise.facts.name + " " + spell(exercise, workload) + " ms";
 }
 
-Lines calibrations_for(const std::string& card, const std::string& sites_card, const std::string& folder) {
-    if (!bears_name(card, sites_card)) return {folder / fs::path(calibration_path(card)).filename()};
-    Lines paths;
+Figures read_figures(const std::string& path) {
+    Figures figures;
+    const IniSection file = fs::exists(path) ? read_ini(path)[0] : IniSection{};
+    for (const IniEntry& entry : file.entries) figures[entry.key] = entry.number(1e-6);
+    return figures;
+}
+
+Calibrations::Calibrations(const GpuKind& gpu) : Calibrations(gpu, SITE_CARD, "grader/calibration") {}
+
+Calibrations::Calibrations(const GpuKind& gpu, const std::string& sites_gpu, const std::string& folder)
+    : calibration_path(folder + "/" + stem_of(gpu.name) + ".ini"),
+      handed_out_path(folder + "/handed-out/" + gpu.stem() + ".ini"),
+      calibrated(read_figures(calibration_path)),
+      handed_out(read_figures(handed_out_path)) {
+    if (calibrated.count(SMS_KEY) > 0 && calibrated.at(SMS_KEY) != gpu.sms) calibrated.clear();
+    stated_ = {calibrated, handed_out};
     std::error_code none;
-    for (const auto& file : fs::directory_iterator(folder, none)) {
-        if (file.path().extension() == ".ini" && bears_name(file.path().stem(), sites_card)) {
-            paths.push_back(file.path());
+    for (const auto& file : fs::recursive_directory_iterator(folder, none)) {
+        if (file.path().extension() == ".ini" && bears_name(gpu.name, sites_gpu) &&
+            bears_name(file.path().stem(), sites_gpu) && file.path() != calibration_path) {
+            stated_.push_back(read_figures(file.path()));
         }
     }
-    return paths;
 }
 
-Lines apply_calibrations(Rubric& rubric, const Lines& paths) {
-    std::map<std::string, double> lowest;
-    for (const std::string& path : paths) {
-        const IniSection calibration = fs::exists(path) ? read_ini(path)[0] : IniSection{};
-        for (const IniEntry& entry : calibration.entries) {
-            double& threshold = lowest.emplace(entry.key, entry.number(0.001)).first->second;
-            threshold = std::min(threshold, entry.number(0.001));
-        }
+double Calibrations::at_most_stated(const std::string& key, double threshold) const {
+    for (const Figures& figures : stated_) {
+        if (const auto found = figures.find(key); found != figures.end())
+            threshold = std::min(threshold, found->second);
     }
-    Lines uncalibrated;
-    for (ExerciseRubric& exercise : rubric.exercises) {
-        for (Criterion& criterion : exercise.criteria) {
-            Level* level = criterion.check->level();
-            if (level == nullptr) continue;
-            const auto found = lowest.find(calibration_key(*exercise.exercise, criterion));
-            if (found != lowest.end()) {
-                level->threshold = found->second;
-            } else {
-                uncalibrated.push_back(criterion.id);
-            }
-        }
-    }
-    return uncalibrated;
+    return threshold;
 }

@@ -1,20 +1,43 @@
+// Thresholds that stand in files. `make calibrate` writes grader/calibration/GPU.ini, and `make dist` keeps
+// what each pack has stated in handed-out/ below that. Both have a line `KEY = NUMBER` for each figure.
 #pragma once
 
 #include "grader/rubric/rubric.hpp"
 
-// The thresholds that `make calibrate` measured on one card. Each holds only while the rubric still has
-// the workload and the default that it was measured for.
-std::string calibration_path(const std::string& card);
+// GPUs of one name differ in speed where a job gets only a part of one.
+struct GpuKind {
+    std::string name;
+    int sms = 0;  // that the job's kernels run on
+
+    std::string stem() const;  // "nvidia-h200-132-sms"
+};
+
+// A threshold holds only while the rubric has the workload and the figure that it was measured for.
 std::string calibration_key(const Exercise& exercise, const Criterion& criterion);
 
-// Slurm hands out any card that bears the site's name, such as V100, so those share their calibrations.
-// Another card has only its own.
-Lines calibrations_for(const std::string& card);
-Lines calibrations_for(const std::string& card, const std::string& sites_card, const std::string& folder);
+// Of the baseline's kernel time in ms.
+std::string baseline_key(const Exercise& exercise, const Case& workload);
 
-// Of several thresholds the lowest holds, which the solutions reach on every card. Returns the speed
-// criteria that have no calibration.
-Lines apply_calibrations(Rubric& rubric, const Lines& paths);
-inline Lines apply_calibration(Rubric& rubric, const std::string& path) {
-    return apply_calibrations(rubric, {path});
-}
+using Figures = std::map<std::string, double>;  // by their keys
+
+class Calibrations {
+public:
+    explicit Calibrations(const GpuKind& gpu);
+    Calibrations(const GpuKind& gpu, const std::string& sites_gpu, const std::string& folder);
+
+    const std::string calibration_path, handed_out_path;
+    Figures calibrated, handed_out;  // for this very GPU
+
+    // Slurm hands out any GPU that bears the site's name, such as V100, and a handout states one figure for
+    // them all. So this is `threshold`, or less if a file of this GPU or of such a namesake asks for less.
+    double at_most_stated(const std::string& key, double threshold) const;
+
+private:
+    std::vector<Figures> stated_;
+};
+
+// Empty where there is no such file.
+Figures read_figures(const std::string& path);
+
+// The key with which a calibration says how many SMs it was made on.
+inline const std::string SMS_KEY = "sms";

@@ -16,11 +16,13 @@ struct Mark;
 struct Verdict;
 using Verdicts = std::map<std::string, Verdict>;  // by the criterion's name
 
-// A speed to be reached, which calibration may move.
+// A speed to be reached, as the rubric writes it. thresholds.hpp says what it comes to on a GPU.
 struct Level {
     Case workload;
     double threshold = 0;
     bool needs_shared_memory = false;
+    double stage_ratio =
+        0;  // that the level's own stage has where `threshold` holds. 0 for a plain threshold
 
     // A tile has at least a byte for each thread, which a token variable has not.
     bool accepts(std::uint64_t shared_bytes, const Extent& block) const {
@@ -42,7 +44,7 @@ public:
     // Whether it vouches for the results on inputs of this pattern.
     virtual bool covers(const std::string& /*pattern*/) const { return false; }
 
-    virtual Level* level() { return nullptr; }
+    virtual const Level* level() const { return nullptr; }
 
     // The share of the points that a failed mark still earns.
     virtual double partial_share(const Mark& /*mark*/) const { return 0; }

@@ -7,7 +7,7 @@ namespace {
 ExerciseRubric read_exercise(const IniSection& section, const Exercise& exercise) {
     section.allow({"tolerance", "patterns", "cases", "gpu_cases", "slow_cases", "memory_cases",
                    "random_cases", "random_up_to", "probe", "picture", "timed", "deadline", "late_penalty",
-                   "optional"});
+                   "optional", "stand_in"});
     ExerciseRubric rubric;
     rubric.exercise = &exercise;
     rubric.tolerance = section.required("tolerance").number();
@@ -26,6 +26,8 @@ ExerciseRubric read_exercise(const IniSection& section, const Exercise& exercise
     rubric.probe = read_case(section.required("probe"), rubric);
     rubric.timed = read_case(section.required("timed"), rubric);
     if (const IniEntry* picture = section.optional("picture")) rubric.picture = read_case(*picture, rubric);
+    if (const IniEntry* stand_in = section.optional("stand_in"))
+        rubric.stand_in_ratio = stand_in->number(1e-6);
     if (const IniEntry* optional = section.optional("optional")) {
         rubric.is_optional = optional->one_of({"yes", "no"}) == "yes";
     }

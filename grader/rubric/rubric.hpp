@@ -35,7 +35,8 @@ struct ExerciseRubric {
     int random_cases = 0;
     Case random_up_to, probe, timed;
     std::optional<Case> picture;
-    bool is_optional = false;  // a submission without its file is taken to come from a pack without it
+    double stand_in_ratio = 0;  // roughly the share of the baseline's speed that its stand-in has, if known
+    bool is_optional = false;   // a submission without its file is taken to come from a pack without it
     std::vector<Criterion> criteria;
     std::vector<PersonsCriterion> by_person;
 };

@@ -51,8 +51,12 @@ Card read_card(const std::string& printed) {
         throw MachineFault({Cause::BrokenTools, "", "the GPU probe printed nothing"});
     }
     if (facts["exclusive"] == "1" || memory_is_tight()) make_workers_take_turns();
-    return {facts["name"], facts["bus_id"], std::stod(facts["copy_gb_per_s"]), std::stod(facts["l2_bytes"]),
-            facts["architecture"]};
+    return {facts["name"],
+            facts["bus_id"],
+            std::stod(facts["copy_gb_per_s"]),
+            std::stod(facts["l2_bytes"]),
+            facts["architecture"],
+            static_cast<int>(parse_number(facts["sms"]).value_or(0))};
 }
 
 bool others_hold(const Card& card) {

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "grader/building/harness.hpp"
+#include "grader/rubric/calibration.hpp"
 
 struct Card {
     std::string name, bus_id;
     double copy_gb_per_s = 0;  // counting bytes read and bytes written
     double l2_bytes = 0;
     std::string architecture{};  // such as sm_70
+    int sms = 0;                 // that the probe's blocks ran on
+
+    GpuKind kind() const { return {name, sms}; }
 
     // The time that a plain copy takes to move a job's input and output. No kernel is much faster.
     double floor_ms(const Job& job) const {

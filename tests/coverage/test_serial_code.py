@@ -15,7 +15,9 @@ class Coverage(FolderTest):
         if not shutil.which("gcov") or "--json-format" not in self.command("gcov", "--help"):
             self.skipTest("needs gcov 9")
         strip = str(len(OBJECTS.resolve().parts) - 1)
-        self.command(OBJECTS / "solve_cases", env={**os.environ, "GCOV_PREFIX": self.folder, "GCOV_PREFIX_STRIP": strip})
+        self.command(
+            OBJECTS / "solve_cases", env={**os.environ, "GCOV_PREFIX": self.folder, "GCOV_PREFIX_STRIP": strip}
+        )
         counts = list(self.folder.rglob("serial_*.gcda"))
         self.assertEqual(len(counts), len(list(Path("starter").glob("*/serial_*.cpp"))))
 

@@ -72,8 +72,9 @@ class Cluster(FolderTest):
             "nvcc", "release 13.0,", "[ $1 = --list-gpu-code ] && printf 'sm_75\\nsm_80\\nsm_90' && exit"
         )
         self.install("nvidia-smi", "false")
-        show = ("-s", "NVCC=nvcc", "--eval=show: ; @$(ARCH_SCRIPT) --portable; echo left out: $(UNCOVERED).", "show")
+        recipe = "--eval=show: ; @$(ARCH_SCRIPT) --for-pack; echo left out: $(UNCOVERED)."
+        show = ("-s", "NVCC=nvcc", recipe, "show")
         printed = self.make(*show, "CARD_ARCH=sm_80 sm_89,sm_90")
-        self.assertRegex(printed, r"\A\S+sm_80 \S+sm_90 \S+compute_80\nleft out: \.\n\Z")
+        self.assertRegex(printed, r"\A\S+sm_75 \S+sm_80 \S+sm_90 \nleft out: \.\n\Z")
         printed = self.make(*show, "CARD_ARCH=sm_90 sm_70")
-        self.assertRegex(printed, r"(?s)one of the site's cards \(sm_70\).*compute_75\nleft out: sm_70\.")
+        self.assertRegex(printed, r"(?s)one of the site's cards \(sm_70\).*sm_90 \nleft out: sm_70\.")

@@ -1,5 +1,5 @@
 // Every solution: right on random cases, and marked as the shipped rubric says. And the stubs: worth nothing.
-#include "tools/stages.hpp"
+#include "grader/running/stages.hpp"
 
 #include <utility>
 #include "grader/exercises/raytracer/parts.hpp"

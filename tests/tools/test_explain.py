@@ -43,12 +43,17 @@ class Explain(WithNvcc):
 
     def test_a_thin_margin_is_named(self):
         rubric = self.folder / "rubric.ini"
-        for threshold, is_thin in (("0.95", True), ("0.5", False)):
+        for threshold, is_thin in (("0.9", True), ("0.5", False)):
             text = Path("grader/rubric.ini").read_text()
             rubric.write_text(re.sub(r"(?ms)(^\[blur/naive\].*?^threshold = )\S+", r"\g<1>" + threshold, text, count=1))
             text, _ = self.explain(edit("solutions/blur/1_naive.cu"), RUBRIC=str(rubric))
             self.assertIn("Likely level: naive, which needs " + threshold, text)
             self.assertEqual("too close to be sure" in text, is_thin)
+
+    def test_a_level_is_judged_against_the_estimate_of_its_own_stage(self):
+        for stage in ("2_precision", "3_shared"):
+            _, saved = self.explain(edit(f"solutions/sobel/{stage}.cu"), card="V100")
+            self.assertEqual(saved["level"], stage[2:])
 
     def test_a_baseline_is_as_fast_as_itself_on_any_card(self):
         for card in ("V100", "H200"):

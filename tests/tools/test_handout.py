@@ -80,6 +80,13 @@ class Handout(FolderTest):
         self.assertIn(" 12.4x", self.row(text, "Sobel", "shared"))
         self.assertIn(" 6x", self.row(text, "Blur", "coalesced"))  # its calibration has lapsed
 
+    def test_a_share_is_stated_until_the_sites_card_has_been_timed(self):
+        self.rubric = with_value(self.rubric, "sobel/precision", "threshold", "60 of 80")
+        self.assertRegex(self.row(self.refresh(), "Sobel", "precision"), " 60x .*75% of the model's speed")
+        stated = b"sobel/precision 4608x4096@0:noise 60 = 21.2\n"
+        self.write({"lab/grader/calibration/handed-out/tesla-v100-pcie-16gb-80-sms.ini": stated})
+        self.assertRegex(self.row(self.refresh(), "Sobel", "precision"), r" 21.2x [^%]*$")
+
     def test_a_pack_warns_of_levels_that_are_not_calibrated(self):
         self.rubric = with_value(self.rubric, "raytracer/tuned", "threshold", 3)
         self.rubric = with_value(self.rubric, "raytracer", "timed", "64x48 : crowd")
@@ -89,7 +96,7 @@ class Handout(FolderTest):
         for card, is_the_sites in (("nvidia-l40", False), ("tesla-v100-pcie-16gb", True)):
             self.write({f"lab/grader/calibration/{card}.ini": b"raytracer/tuned 64x48@0:crowd 3 = 5\n"})
             printed = self.command(*words, *site, "CARD=V100", cwd=self.lab)
-            self.assertEqual("V100 has no calibration for the speed levels of raytracer." in printed, not is_the_sites)
+            self.assertEqual("solutions of raytracer have not been timed on the V100" in printed, not is_the_sites)
 
     def test_another_site_and_back(self):
         self.write({"lab/site.mk": ELSEWHERE.encode()})

@@ -12,9 +12,11 @@ Report grade_with_faulty_compiler(const Variant& variant) {
     REQUIRE(shell("mkdir " + folder / "gpu" + " && ln -s $PWD/build/checked " + folder.path() +
                   " && ln -s $PWD/build/gpu/{harness,workers,doctor} " + folder / "gpu")
                 .ending.succeeded());
-    write_file(folder / "gpu/harness.ini", changed(read_file("build/gpu/harness.ini"),
-                                                   "compile = ", "compile = bash " + folder / "nvcc "));
-    // Other tests share the card, so the level must be out of reach however the times fall.
+    write_file(folder / "gpu/harness.ini",
+               changed(changed(read_file("build/gpu/harness.ini"), "stages = ", "stages = #"),
+                       "compile = ", "compile = bash " + folder / "nvcc "));
+    // Other tests share the card, so no solution is timed, and the level must be out of reach however the
+    // times fall.
     return Variant(variant)
         .with_rubric("threshold = 6\n", "threshold = 1000\n")
         .with_harness(folder / "gpu")

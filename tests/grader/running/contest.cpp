@@ -1,8 +1,8 @@
 // What a call took, and how student and baseline take turns.
 #include "grader/running/contest.hpp"
 #include "grader/diagnosis/image_exercise.hpp"
+#include "grader/running/stages.hpp"
 #include "tests/support.hpp"
-#include "tools/stages.hpp"
 
 TEST_CASE("speed: kernel time is the union over all streams") {
     Reply reply;
