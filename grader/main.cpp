@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <random>
 
+#include "grader/building/origin.hpp"
 #include "grader/criteria.hpp"
 #include "grader/explain/in_grading.hpp"
 #include "grader/explain/setup.hpp"
@@ -29,14 +30,15 @@ constexpr int WRONG_INPUT = 2, NOT_GRADED = 3;
 
 struct Options {
     std::string harness;
-    std::map<std::string, std::string> values = {
-        {"submission", "starter"}, {"rubric", "grader/rubric.ini"}, {"out", "build/grade"}};
+    std::map<std::string, std::string> values = {{"submission", "starter"}, {"out", "build/grade"}};
+    Lines class_exercises;
     Lines hidden;
     bool sandbox = false;
-    bool explain = false;      // say why levels were missed
-    bool asks_nvcc = true;     // on the emulator, whether a file is CUDA
-    bool interactive = false;  // someone is waiting: show progress
-    bool basis = false;        // print what decides the marks, and grade nothing
+    bool explain = false;   // say why levels were missed
+    bool asks_nvcc = true;  // on the emulator, whether a file is CUDA
+    bool interactive =
+        false;  // someone has typed `make grade`: show progress, and mind where the submission is from
+    bool basis = false;  // print what decides the marks, and grade nothing
 
     std::string operator[](const std::string& name) const {
         return values.count(name) > 0 ? values.at(name) : "";
@@ -80,6 +82,17 @@ Options read_options(int argc, char** argv) {
     return options;
 }
 
+// An appeal repeats the class's grading.
+void fill_in_defaults(Options& options) {
+    if (const Origin origin(options["submission"]); options.interactive && origin.is_in_a_class()) {
+        const ClassTerms terms = origin.class_terms(options["rubric"], options["exercise"]);
+        options.values["rubric"] = terms.rubric;
+        options.values.emplace("seed", terms.seed);
+        options.class_exercises = split(terms.exercises);
+    }
+    options.values.emplace("rubric", "grader/rubric.ini");
+}
+
 std::uint64_t choose_seed(const std::string& text) {
     if (text.empty()) return std::random_device()() % 1000000;
     if (text.size() > 15 || text.find_first_not_of("0123456789") != std::string::npos) {
@@ -93,7 +106,11 @@ std::vector<const ExerciseRubric*> choose_exercises(const Options& options, cons
     std::vector<const ExerciseRubric*> chosen;
     for (const std::string& name : split(options["exercise"], " ,")) chosen.push_back(&rubric.of(name));
     if (chosen.empty()) {
-        for (const Exercise* found : submission.exercises_in(rubric.all_exercises())) {
+        std::vector<const Exercise*> candidates;
+        for (const std::string& name : options.class_exercises)
+            candidates.push_back(rubric.of(name).exercise);
+        for (const Exercise* found :
+             submission.exercises_in(candidates.empty() ? rubric.all_exercises() : candidates)) {
             chosen.push_back(&rubric.of(found->facts.name));
         }
     }
@@ -136,9 +153,11 @@ std::optional<Case> choose_replay(const Options& options, const std::vector<cons
     return input;
 }
 
-void confine(const Options& options, Harness& harness) {
+// Returns a note, if there is one.
+std::string confine(const Options& options, Harness& harness) {
     if (options.sandbox) harness.use_sandbox(options.hidden);
     harness.use_user(options["user"]);
+    return options.interactive ? Origin(options["submission"]).confine(harness) : "";
 }
 
 std::optional<Card> inspect_machine(const Options& options, const Harness& harness, Grading& grading) {
@@ -147,7 +166,8 @@ std::optional<Card> inspect_machine(const Options& options, const Harness& harne
                                 harness.srun() + " make grade");
         return std::nullopt;
     }
-    Card card = options["probed"].empty() ? probe_card(harness) : read_card(options["probed"]);
+    Card card = options["probed"].empty() || !options.class_exercises.empty() ? probe_card(harness)
+                                                                              : read_card(options["probed"]);
     grading.card = card.name;
     return card;
 }
@@ -185,8 +205,9 @@ void clean_environment() {
     }
 }
 
-int grade(const Options& options) {
+int grade(Options options) {
     clean_environment();
+    fill_in_defaults(options);
     shield_own_memory();
     if (options.interactive) Progress::show();
     const Stopwatch stopwatch;
@@ -203,7 +224,12 @@ int grade(const Options& options) {
     fs::create_directories(options["out"]);
 
     Grading grading;
-    if (options["exercise"].empty()) drop_those_not_handed_out(chosen, submission, grading.notes);
+    if (!options.class_exercises.empty()) {
+        grading.notes.push_back("This is in a class's folder, so it is graded as the class was, by " +
+                                options["rubric"] + ".");
+    } else if (options["exercise"].empty()) {
+        drop_those_not_handed_out(chosen, submission, grading.notes);
+    }
     grading.seed = choose_seed(options["seed"]);
     std::string replay_arguments = harness.on_gpu() ? "" : " BACKEND=cpu";
     if (options["submission"] != "starter" && options.hidden.empty()) {
@@ -218,7 +244,7 @@ int grade(const Options& options) {
     }
     try {
         if (emulator) confine(options, *emulator);
-        confine(options, harness);
+        if (const std::string note = confine(options, harness); !note.empty()) grading.notes.push_back(note);
         setting.card = inspect_machine(options, harness, grading);
         if (setting.card) harness.build_only_for(setting.card->architecture);
     } catch (const MachineFault& error) {

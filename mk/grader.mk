@@ -139,7 +139,7 @@ build/host/bin/grader build/$$variant --submission "$$SUBMISSION" --exercise "$$
 { status=$$?; [ $$status -ne 137 ] || echo 'NOT GRADED: the grader was killed. $(MORE_MEMORY)' >&2; exit $$status; }
 endef
 
-grade: ## Mark starter/, or SUBMISSION=folder, file or submission.tar.gz. Takes EXERCISE=, ONLY=criterion, SEED=, RUBRIC=, OUT=, EXPLAIN=off
+grade: ## Mark starter/, or SUBMISSION=folder, file or submission.tar.gz. Takes EXERCISE=, ONLY=criterion, SEED=, RUBRIC=, OUT=, EXPLAIN=off, SANDBOX=off
 	$(call run_grader,$(EXPLAIN_FLAG))
 
 replay: ## Run one CASE= from a report again, for EXERCISE=

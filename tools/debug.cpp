@@ -82,6 +82,7 @@ Lines commands_for_cuda_gdb(const Extent& block, const Extent& thread, const std
 
 int debug(const std::string& folder, const std::string& debugger) {
     Target target;
+    target.origin.refuse_a_class("make debug");
     const Extent block = read_index("BLOCK"), thread = read_index("THREAD");
     const Harness harness(folder);
     if (!run_command({debugger, "--version"}).ending.succeeded()) {

@@ -29,7 +29,8 @@ constexpr std::size_t WIDTH = 100;
 // itself.
 std::optional<double> measure(const Target& target, const Card& card) {
     try {
-        const Harness harness("build/gpu");
+        Harness harness("build/gpu");
+        target.origin.confine(harness);
         const Setting setting{target.rubric, harness, card, 1, "", ""};
         Session session(setting, target.exercise, target.submission);
         if (session.build_fault()) return std::nullopt;
@@ -99,9 +100,10 @@ int refuse(const Unexplained& error, const Exercise& exercise, const std::string
 }
 
 int explain() {
-    Target target;
+    const Target target;
     const Exercise& exercise = *target.exercise.exercise;
-    const Harness harness(WALKED_HARNESS);
+    Harness harness(WALKED_HARNESS);
+    if (const std::string note = target.origin.confine(harness); !note.empty()) std::puts(note.c_str());
     const std::optional<Card> in_sight = card_in_sight();
     const std::optional<CardModel> known = in_sight ? find_card(in_sight->name) : std::nullopt;
     const CardModel card =

@@ -70,6 +70,7 @@ Fault record(const Session& session, const Job& job, const Lines& ncu, const std
 
 int profile(const Lines& ncu) {
     Target target;
+    target.origin.refuse_a_class("make profile");
     const Exercise& exercise = *target.exercise.exercise;
     if (!run_command(ncu + Lines{"--version"}).ending.succeeded()) {
         throw std::runtime_error(

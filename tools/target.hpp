@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "grader/building/submission.hpp"
+#include "grader/building/origin.hpp"
 #include "grader/rubric/cases.hpp"
 
 inline std::string variable(const char* name, const std::string& usual = "") {
@@ -13,7 +13,12 @@ inline std::string variable(const char* name, const std::string& usual = "") {
 }
 
 struct Target {
-    Rubric rubric = read_rubric(variable("RUBRIC", "grader/rubric.ini"));
+    const Origin origin{variable("SUBMISSION", "starter")};
+    const ClassTerms terms =
+        origin.is_in_a_class()
+            ? origin.class_terms(variable("RUBRIC"), variable("EXERCISE"))
+            : ClassTerms{variable("RUBRIC", "grader/rubric.ini"), variable("EXERCISE"), ""};
+    Rubric rubric = read_rubric(terms.rubric);
     const Submission submission{variable("SUBMISSION", "starter")};
     const ExerciseRubric& exercise = choose_exercise();
     const Case workload = variable("WORKLOAD").empty()
@@ -23,6 +28,7 @@ struct Target {
 private:
     const ExerciseRubric& choose_exercise() const {
         if (!variable("EXERCISE").empty()) return rubric.of(variable("EXERCISE"));
+        if (split(terms.exercises).size() == 1) return rubric.of(terms.exercises);
         const std::vector<const Exercise*> found = submission.exercises_in(rubric.all_exercises());
         if (found.size() == 1) return rubric.of(found[0]->facts.name);
         Lines names;

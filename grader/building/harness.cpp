@@ -76,6 +76,21 @@ void Harness::use_sandbox(const Lines& hidden) {
     if (!trial.ending.succeeded()) throw MachineFault({Cause::NoSandbox, "", excerpt(trial.output, 2)});
 }
 
+bool Harness::try_sandbox() {
+    try {
+        use_sandbox({});
+        const ScratchFolder scratch;
+        std::vector<Lines> trials = {link_ + Lines{"--version"}, {compile_.at(0), "--version"}};
+        if (on_gpu_) trials.push_back({probe(), "--launch"});
+        sandbox_.uses_bubblewrap = std::all_of(trials.begin(), trials.end(), [&](const Lines& command) {
+            return run_command(confine(command, *exercises()[0], scratch)).ending.succeeded();
+        });
+    } catch (const MachineFault&) {
+        sandbox_.uses_bubblewrap = false;
+    }
+    return sandbox_.uses_bubblewrap;
+}
+
 void Harness::build_only_for(const std::string& architecture) {
     const auto found = std::find_if(compile_.begin(), compile_.end(), [&](const std::string& flag) {
         return names_a_card(flag) && flag.substr(flag.rfind('=') + 1) == architecture;

@@ -15,6 +15,9 @@ public:
     // folder stay out of sight even where they lie within those.
     void use_sandbox(const Lines& hidden);
 
+    // The same if the compilers and the GPU work in there. Returns whether they do.
+    bool try_sandbox();
+
     // From now on, commands run as this user.
     void use_user(const std::string& name) { sandbox_.user = name; }
 
