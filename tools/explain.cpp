@@ -134,6 +134,10 @@ int explain() {
         return 0;
     } catch (const Unexplained& error) {
         return refuse(error, exercise, folder);
+    } catch (const MachineFault& error) {
+        return refuse({Unexplained::OwnLimit,
+                       std::string("This is a fault of the machine, not of the work. ") + error.what()},
+                      exercise, folder);
     }
 }
 

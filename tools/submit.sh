@@ -6,6 +6,7 @@ set -euo pipefail
 archive=submission.tar.gz
 unpacked=$(mktemp -d build/submit-XXXXXX)
 trap 'rm -rf "$unpacked" "$archive.part"' EXIT
+touch "$unpacked/empty.cu"
 
 exercise_of() { basename "$(dirname "$1")"; }
 
@@ -26,6 +27,8 @@ problem_of_build() {
         >build/submit.log 2>&1 || status=$?
     if [ "$status" -eq 69 ]; then
         echo "could not be checked: $(tail -n 1 build/submit.log)"
+    elif [ "$status" -ne 0 ] && ! "${compiler[@]}" -c "$unpacked/empty.cu" -o "$unpacked/build.o" >/dev/null 2>&1; then
+        echo "could not be checked: the compiler does not work on this machine. \`make doctor\` says why."
     elif [ "$status" -ne 0 ]; then
         echo "does not compile: $({ grep -m 1 error build/submit.log || head -n 1 build/submit.log; } | sed "s|$unpacked/||g")"
     elif foreign=$(foreign_headers | xargs) && [ -n "$foreign" ]; then

@@ -42,8 +42,7 @@ std::string why_it_cannot_run(const ScratchFolder& scratch, const Reply& reply) 
 
 }  // namespace
 
-void run_control(const Harness& harness, const Exercise& exercise, const Job& job) {
-    const ScratchFolder scratch;
+void build_control(const Harness& harness, const Exercise& exercise, const ScratchFolder& scratch) {
     require_spare_room(scratch);
     const std::string source = "#include \"" + exercise.facts.name + ".hpp\"\n#define STUDENTS_FUNCTION " +
                                exercise.function() + "\n" + read_file("grader/worker/control.cu");
@@ -51,6 +50,11 @@ void run_control(const Harness& harness, const Exercise& exercise, const Job& jo
         throw MachineFault(
             {Cause::BrokenTools, "", fault.cause == Cause::CompileError ? fault.detail : fault.sentence()});
     }
+}
+
+void run_control(const Harness& harness, const Exercise& exercise, const Job& job) {
+    const ScratchFolder scratch;
+    build_control(harness, exercise, scratch);
     require_spare_room(scratch);
 
     Worker worker("It", harness.confine(with_worker_environment({scratch / "worker"}), exercise, scratch),

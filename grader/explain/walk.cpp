@@ -3,6 +3,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "grader/building/control.hpp"
 #include "starter/common/files.hpp"
 
 namespace {
@@ -105,6 +106,7 @@ WalkedBuild::WalkedBuild(const Harness& harness, const ExerciseRubric& rubric, c
         }
     }
     if (fault) {
+        if (fault.may_be_the_machines()) build_control(harness, exercise, ScratchFolder());
         throw Unexplained(Unexplained::WrongWork,
                           trim(fault.sentence() + "\n" +
                                indent(fault.cause == Cause::CompileError ? fault.detail : "", "  ")));

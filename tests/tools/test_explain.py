@@ -1,3 +1,4 @@
+import os
 import random
 import re
 from pathlib import Path
@@ -95,6 +96,19 @@ class Explain(WithNvcc):
             text, saved = self.explain(edit("warmup/plain", old, new), code=3)
             self.assertRegex(text, name + ".* its own limit, not your mistake")
             self.assertEqual(saved["problem"], "own-limit")
+
+    def test_a_toolkit_that_compiles_nothing_is_the_machines_fault(self):
+        self.write({"broken.h": b"int nonsense = ;\n"})
+        broken = {"NVCC_APPEND_FLAGS": f"-include {self.folder}/broken.h", "SANDBOX": "off"}
+        text, saved = self.explain(edit("warmup/plain"), code=3, **broken)
+        self.assertIn("fault of the machine", text)
+        self.assertEqual(saved["problem"], "own-limit")
+
+        lab = self.copy_of_lab(with_build=True)
+        self.command("make", "-s", "build/gpu/toolkit-works", cwd=lab)
+        printed = self.command("make", "-s", "submit", cwd=lab, env={**os.environ, **broken})
+        self.assertIn("cuda_blur.cu could not be checked", printed)
+        self.assertNotIn("does not compile", printed)
 
     def test_an_unknown_card_is_refused_with_the_known_ones(self):
         text, _ = self.explain(edit("warmup/plain"), code=2, card="Z80")
