@@ -1,4 +1,4 @@
-# The blur in OpenCL, for comparison. Nothing else needs OpenCL.
+# A small kernel in OpenCL, for comparison. Nothing else needs OpenCL.
 
 .PHONY: opencl
 
@@ -11,16 +11,10 @@ endef
 # A CUDA toolkit may bring both.
 WITH_OPENCL := $(OPENCL_FLAGS) $(addprefix -idirafter ,$(CUDA_INCLUDES)) $(addprefix -L,$(CUDA_FOLDERS)) -lOpenCL
 
-build/host/bin/opencl-blur: opencl/main.cpp opencl/opencl_blur.hpp $(call host_objects,starter/blur/serial_blur.cpp starter/common/files.cpp)
+build/host/bin/opencl-mirror: opencl/main.cpp opencl/opencl_mirror.hpp $(call host_objects,starter/common/files.cpp)
 	@mkdir -p $(@D) && echo '  c++     $<'
 	@$(CXX) $(host_FLAGS) $(filter-out %.hpp,$^) -o $(part) $(WITH_OPENCL) || { printf '%s\n' $(call quote,$(WITHOUT_OPENCL)) >&2; exit 1; }
 	@$(finish)
 
-# The serial blur is there only in a pack that has the blur.
-ifneq ($(filter blur,$(EXERCISES)),)
-opencl: build/host/bin/opencl-blur ## Run the blur of opencl/blur.cl on every OpenCL device, against the serial code
+opencl: build/host/bin/opencl-mirror ## Run the kernel of opencl/mirror.cl on every OpenCL device, against serial code
 	@$<
-else
-opencl:
-	@echo '`make opencl` compares with the serial blur, and this pack does not have the blur exercise.' >&2; exit 2
-endif

@@ -1,20 +1,14 @@
-// `make opencl`: runs the blur of a .cl file on every OpenCL device, and compares it with serial_blur.
+// `make opencl`: runs the kernel of a .cl file on every OpenCL device, and compares it with serial code.
 #include <algorithm>
-#include <cmath>
 #include <cstdio>
+#include <numeric>
 
-#include "grader/core/random.hpp"
-#include "opencl/opencl_blur.hpp"
+#include "opencl/opencl_mirror.hpp"
 #include "starter/common/files.hpp"
 
 namespace {
 
-constexpr float TOLERANCE = 1e-4f;
-
-struct Size {
-    int width, height, radius;
-};
-constexpr Size SIZES[] = {{1, 1, 1}, {33, 17, 0}, {131, 67, 5}, {70, 67, MAX_GRADED_RADIUS}, {640, 480, 5}};
+constexpr std::size_t LENGTHS[] = {1, 64, 65, 100003};
 
 // A platform is one vendor's OpenCL. Having none, or no device on one, counts as an error in these calls.
 std::vector<cl_device_id> all_devices() {
@@ -33,29 +27,26 @@ std::vector<cl_device_id> all_devices() {
     return devices;
 }
 
-bool is_right(OpenClBlur& blur, Size size) {
-    Image<float> src(size.width, size.height), expected = src, dest = src;
-    Random random(1);
-    std::generate_n(src.data(), src.size(), [&] { return random.real(); });
-    serial_blur(src, expected, size.radius);
-    blur.run(src, dest, size.radius);
-
-    std::size_t wrong = 0;
-    for (std::size_t i = 0; i < src.size(); ++i) {
-        if (!(std::abs(dest.data()[i] - expected.data()[i]) <= TOLERANCE)) ++wrong;
+bool is_right(OpenClMirror& mirror, std::size_t length) {
+    std::vector<float> src(length);
+    std::iota(src.begin(), src.end(), 1.0f);
+    std::vector<float> expected = src;
+    for (std::size_t start = 0; start < length; start += OpenClMirror::GROUP_SIZE) {
+        std::reverse(expected.data() + start,
+                     expected.data() + std::min(start + OpenClMirror::GROUP_SIZE, length));
     }
-    const std::string verdict = wrong == 0 ? "right" : "WRONG in " + std::to_string(wrong) + " pixels";
-    std::printf("  %dx%d, radius %d: %s\n", size.width, size.height, size.radius, verdict.c_str());
-    return wrong == 0;
+    const bool agrees = mirror.run(src) == expected;
+    std::printf("  length %zu: %s\n", length, agrees ? "right" : "WRONG");
+    return agrees;
 }
 
 bool is_right_on(cl_device_id device, const std::string& source) {
     char name[1024] = {};
     check(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, nullptr), "clGetDeviceInfo");
-    std::printf("%s, against serial_blur:\n", name);
-    OpenClBlur blur(device, source);
+    std::printf("%s, against serial code:\n", name);
+    OpenClMirror mirror(device, source);
     bool all_are_right = true;
-    for (const Size size : SIZES) all_are_right &= is_right(blur, size);
+    for (const std::size_t length : LENGTHS) all_are_right &= is_right(mirror, length);
     return all_are_right;
 }
 
@@ -64,7 +55,7 @@ bool is_right_on(cl_device_id device, const std::string& source) {
 int main(int argc, char** argv) {
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
     try {
-        const std::string source = read_file(argc > 1 ? argv[1] : "opencl/blur.cl");
+        const std::string source = read_file(argc > 1 ? argv[1] : "opencl/mirror.cl");
         const std::vector<cl_device_id> devices = all_devices();
         if (devices.empty()) {
             throw std::runtime_error(

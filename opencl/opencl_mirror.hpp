@@ -1,12 +1,13 @@
-// The host side of the blur in OpenCL. The comments give CUDA's word for each thing.
+// The host side of mirror.cl. The comments give CUDA's word for each thing.
 #pragma once
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
 #include <memory>
-
-#include "starter/blur/blur.hpp"
+#include <stdexcept>
+#include <string>
+#include <vector>
 
 // CUCH
 inline void check(cl_int status, const std::string& call) {
@@ -19,10 +20,12 @@ inline void check(cl_int status, const std::string& call) {
 template <typename Handle>
 using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
 
-class OpenClBlur {
+class OpenClMirror {
 public:
+    static constexpr std::size_t GROUP_SIZE = 64;
+
     // CUDA does all this unasked: nvcc compiles the kernel, and the first call makes a context and a stream.
-    OpenClBlur(cl_device_id device, const std::string& source) {
+    OpenClMirror(cl_device_id device, const std::string& source) {
         cl_int status = CL_SUCCESS;
         context_.reset(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
         check(status, "clCreateContext");
@@ -32,47 +35,40 @@ public:
         const char* text = source.c_str();
         program_.reset(clCreateProgramWithSource(context_.get(), 1, &text, nullptr, &status));
         check(status, "clCreateProgramWithSource");
-        const std::string options = "-DCENTRE_WEIGHT=" + std::to_string(CENTRE_WEIGHT) + "f";
-        if (clBuildProgram(program_.get(), 1, &device, options.c_str(), nullptr, nullptr) != CL_SUCCESS) {
+        if (clBuildProgram(program_.get(), 1, &device, "", nullptr, nullptr) != CL_SUCCESS) {
             throw std::runtime_error("the kernel does not compile:\n" + build_log(device));
         }
-        kernel_.reset(clCreateKernel(program_.get(), "blur", &status));
+        kernel_.reset(clCreateKernel(program_.get(), "mirror", &status));
         check(status, "clCreateKernel");
     }
 
-    void run(const Image<float>& src, Image<float>& dest, int radius) {
-        const Owner<cl_mem> device_src = allocate(src.bytes()), device_dest = allocate(dest.bytes());
-        check(clEnqueueWriteBuffer(queue_.get(), device_src.get(), CL_TRUE, 0, src.bytes(), src.data(), 0,
-                                   nullptr, nullptr),
+    std::vector<float> run(const std::vector<float>& src) {
+        const std::size_t bytes = src.size() * sizeof(float);
+        const Owner<cl_mem> device_src = allocate(bytes), device_dest = allocate(bytes);
+        check(clEnqueueWriteBuffer(queue_.get(), device_src.get(), CL_TRUE, 0, bytes, src.data(), 0, nullptr,
+                                   nullptr),
               "clEnqueueWriteBuffer");  // cudaMemcpy
 
         // The arguments go one by one. One with a size and no value is the launch's shared memory.
         set_argument(0, device_src.get());
         set_argument(1, device_dest.get());
-        set_argument(2, src.width());
-        set_argument(3, src.height());
-        set_argument(4, radius);
-        const std::size_t tile_side = GROUP_SIDE + 2 * radius;
-        check(clSetKernelArg(kernel_.get(), 5, tile_side * tile_side * sizeof(float), nullptr),
-              "clSetKernelArg");
+        set_argument(2, static_cast<int>(src.size()));
+        check(clSetKernelArg(kernel_.get(), 3, GROUP_SIZE * sizeof(float), nullptr), "clSetKernelArg");
 
         // <<<grid, block>>>, but the grid is counted in threads, not in blocks.
-        const std::size_t group[] = {GROUP_SIDE, GROUP_SIDE};
-        const std::size_t all[] = {round_up(src.width()), round_up(src.height())};
-        check(
-            clEnqueueNDRangeKernel(queue_.get(), kernel_.get(), 2, nullptr, all, group, 0, nullptr, nullptr),
-            "clEnqueueNDRangeKernel");
+        const std::size_t all = (src.size() + GROUP_SIZE - 1) / GROUP_SIZE * GROUP_SIZE;
+        check(clEnqueueNDRangeKernel(queue_.get(), kernel_.get(), 1, nullptr, &all, &GROUP_SIZE, 0, nullptr,
+                                     nullptr),
+              "clEnqueueNDRangeKernel");
 
-        check(clEnqueueReadBuffer(queue_.get(), device_dest.get(), CL_TRUE, 0, dest.bytes(), dest.data(), 0,
-                                  nullptr, nullptr),
+        std::vector<float> dest(src.size());
+        check(clEnqueueReadBuffer(queue_.get(), device_dest.get(), CL_TRUE, 0, bytes, dest.data(), 0, nullptr,
+                                  nullptr),
               "clEnqueueReadBuffer");  // cudaMemcpy
+        return dest;
     }
 
 private:
-    static constexpr std::size_t GROUP_SIDE = 16;
-
-    static std::size_t round_up(int pixels) { return (pixels + GROUP_SIDE - 1) / GROUP_SIDE * GROUP_SIDE; }
-
     // cudaMalloc
     Owner<cl_mem> allocate(std::size_t bytes) const {
         cl_int status = CL_SUCCESS;
