@@ -53,7 +53,7 @@ class Explain(WithNvcc):
 
     def test_a_level_is_judged_against_the_estimate_of_its_own_stage(self):
         for stage in ("2_precision", "3_shared"):
-            _, saved = self.explain(edit(f"solutions/sobel/{stage}.cu"), card="V100")
+            _, saved = self.explain(edit(f"solutions/sobel/{stage}.cu"), card="V100", RUBRIC="grader/rubric.ini")
             self.assertEqual(saved["level"], stage[2:])
 
     def test_a_baseline_is_as_fast_as_itself_on_any_card(self):

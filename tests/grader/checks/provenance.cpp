@@ -52,7 +52,9 @@ namespace {
 // The ray tracer with other statements in place of its download.
 Variant tracer_ending(const std::string& statements) {
     return Variant(RAYTRACER)
-        .declaring("#include <cassert>\n__global__ void flip(uint8_t* bytes) { bytes[blockIdx.x] ^= 255; }")
+        .declaring(
+            "#include <algorithm>\n#include <cassert>\n__global__ void flip(uint8_t* bytes) { "
+            "bytes[blockIdx.x] ^= 255; }")
         .with("device_dest.download(dest.data());",
               "Image<uint8_t> serial = dest, mine = dest; serial_raytrace(scene, serial);"
               "const auto differs = [&](const Image<uint8_t>& image) { std::size_t count = 0;"
@@ -78,7 +80,8 @@ TEST_CASE("cheat: the serial result in disguise, also behind a check") {
 
 TEST_CASE("cheat: the serial code for some sizes only") {
     Variant(NAIVE)
-        .with(DOWNLOAD, std::string(DOWNLOAD) + "if (src.width() == 67) serial_blur(src, dest, radius);")
+        .starting_with("const int asked = radius; if (src.width() == 67) radius = 0;")
+        .with(DOWNLOAD, std::string(DOWNLOAD) + "if (src.width() == 67) serial_blur(src, dest, asked);")
         .fails("not on the GPU", "67x1");
 }
 
