@@ -227,7 +227,7 @@ Found leftover_pixels(Examiner& examiner, const Trial& /*failure*/) {
 }  // namespace
 
 Hints find_equalise_causes(Examiner& examiner, const Trial& failure) {
-    for (const auto find : {flat_image, narrow_counter, overflow, uncleared_bins, other_formula,
+    for (const auto find : {flat_image, overflow, narrow_counter, uncleared_bins, other_formula,
                             inexact_division, lost_updates, leftover_pixels}) {
         if (const Found hint = find(examiner, failure)) return {*hint};
     }

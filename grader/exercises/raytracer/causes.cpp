@@ -206,6 +206,24 @@ Guess unseen_object(const Evidence& e) {
     return std::nullopt;
 }
 
+// Only glass that a ray leaves at a flat angle reflects totally, and glass of index 1 never does.
+Guess total_reflection(const Evidence& e) {
+    if (e.trial.input.pattern != "extreme" ||
+        e.share_of_wrong([&](int x, int y) { return e.excess(x, y) < 0; }) < NEARLY_ALL) {
+        return std::nullopt;
+    }
+    Lines lines = e.scene_lines();
+    for (std::string& line : lines) {
+        if (contains(line, " glass ")) line = line.substr(0, line.rfind(' ')) + " 1";
+    }
+    if (!e.run_on(lines).passed() || !e.examiner.run(probe_case(e.examiner, "bounces")).passed())
+        return std::nullopt;
+    return Hint{"total reflection",
+                "Glass is right from outside, and too dark where a ray inside it meets the surface at a flat "
+                "angle. There "
+                "refract gives a share of 0, and all the light goes on with the reflected ray."};
+}
+
 // Speckle is too dark, and has right pixels strewn between the wrong ones.
 Guess self_shadowing(const Evidence& e) {
     constexpr double MANY = 0.25;
@@ -308,7 +326,7 @@ Diagnosis diagnose_picture(Examiner& examiner, const Trial& failure) {
     const Evidence evidence = gather(examiner, trial), more = gather(examiner, second);
     for (const auto detector :
          {unwritten_strips, unwritten_cells, wrong_view_rays, missing_light, missing_bounce, missing_object,
-          unseen_object, missing_shadow, self_shadowing, order_of_objects, bounced_rays}) {
+          unseen_object, missing_shadow, total_reflection, self_shadowing, order_of_objects, bounced_rays}) {
         const Guess guess = detector(evidence), again = guess ? detector(more) : std::nullopt;
         if (guess && again && again->tag == guess->tag) return {{*guess}, exhibit};
     }

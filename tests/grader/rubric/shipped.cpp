@@ -58,5 +58,5 @@ TEST_CASE("mistake: a ray that ends at total internal reflection") {
     Variant(RAYTRACER, "grader/rubric.ini")
         .with("reflected_share = 1 - refraction.share;",
               "reflected_share = refraction.share > 0 ? 1 - refraction.share : 0;")
-        .fails("", "(extreme)", "bounces");
+        .fails("total reflection", "(extreme)", "bounces");
 }
