@@ -47,7 +47,12 @@ Diagnosis find_cause(const Session& session, Examiner& examiner, const Trial& fa
     if (!earlier.empty()) earlier.pop_back();
     examiner.fix_inputs();
     std::vector<Case> cases = select_cases(examiner, session.rubric.memory_cases, {failure.input.pattern});
-    if (session.exercise.cost(failure.input) < SMALL_CASE_COST) cases.insert(cases.begin(), failure.input);
+    constexpr std::size_t MOST_SANITIZED_SAMPLES =
+        50000;  // a GPU's checker stops for each one that nothing wrote
+    if (session.exercise.cost(failure.input) < SMALL_CASE_COST &&
+        (!examiner.on_gpu || failure.job.output_samples() <= MOST_SANITIZED_SAMPLES)) {
+        cases.insert(cases.begin(), failure.input);
+    }
     if (examiner.on_gpu && failure.reply.summary.calls[Kernel] > 0) {
         remarks.add({check_memory(session, examiner, cases).warnings});
     }
