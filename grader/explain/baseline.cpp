@@ -15,8 +15,8 @@ namespace fs = std::filesystem;
 
 namespace {
 
-using Json =
-    nlohmann::json;  // by workload, card and stage, in ms. A stage that gets a workload wrong has none
+using Json = nlohmann::json;  // by workload, card and stage, the time and the work in ms. A stage that gets a
+                              // workload wrong has none
 const std::string BASELINE = "baseline";
 
 std::string source_of(const Exercise& exercise, const std::string& stage) {
@@ -63,8 +63,10 @@ void add_estimates(Json& times, const Harness& harness, const ExerciseRubric& ru
             for (const Case& workload : workloads) {
                 if (stage != BASELINE && !build.find_wrong_result(workload).empty()) continue;
                 const Walk walk = build.walk(workload);
-                for (const CardModel& card : cards)
-                    time_on(workload, card)[stage] = estimate(walk, card, walk.sites).ms;
+                for (const CardModel& card : cards) {
+                    const Estimate own = estimate(walk, card, walk.sites);
+                    time_on(workload, card)[stage] = {own.ms, own.work_ms()};
+                }
             }
         } catch (const Unexplained&) {
             if (stage == BASELINE) throw;  // without a stage, its level keeps the rubric's figure
@@ -72,13 +74,16 @@ void add_estimates(Json& times, const Harness& harness, const ExerciseRubric& ru
     }
 }
 
-StageTimes times_in(const Json& known) {
-    StageTimes times{known.at(BASELINE).get<double>()};
-    for (const auto& [stage, ms] : known.items()) {
-        if (stage != BASELINE)
-            times.stages.push_back({technique(stage), times.baseline_ms / ms.get<double>()});
-    }
-    return times;
+StageEstimates times_in(const Json& known) {
+    const auto column = [&](int index) {
+        StageTimes times{known.at(BASELINE).at(index).get<double>()};
+        for (const auto& [stage, ms] : known.items()) {
+            if (stage == BASELINE) continue;
+            times.stages.push_back({technique(stage), times.baseline_ms / ms.at(index).get<double>()});
+        }
+        return times;
+    };
+    return {column(0), column(1)};
 }
 
 }  // namespace
@@ -96,8 +101,8 @@ std::string estimate_all_stages(const Harness& harness, const ExerciseRubric& ru
     return times.dump(1) + "\n";
 }
 
-std::optional<StageTimes> estimated_stage_times(const Harness& harness, const ExerciseRubric& rubric,
-                                                const Case& workload, const CardModel& card) {
+std::optional<StageEstimates> estimated_stage_times(const Harness& harness, const ExerciseRubric& rubric,
+                                                    const Case& workload, const CardModel& card) {
     const Exercise& exercise = *rubric.exercise;
     const std::string path = harness.folder() + "/baselines/" + exercise.facts.name + ".json";
     const FileLock lock(path + ".lock");

@@ -182,6 +182,13 @@ const KernelEstimate& Estimate::longest() const {
                              [](const auto& a, const auto& b) { return a.ms < b.ms; });
 }
 
+double Estimate::work_ms() const {
+    double sum = 0;
+    for (KernelEstimate kernel : kernels)
+        sum += at(kernel.unit_ms, Unit::Issue) + at(kernel.unit_ms, Unit::L1);
+    return sum;
+}
+
 Estimate estimate(const Walk& walk, const CardModel& card, const std::vector<Site>& sites,
                   const Relief& relief) {
     Estimate result{0, {}, std::vector<double>(sites.size())};

@@ -31,6 +31,9 @@ struct Estimate {
     std::vector<double> site_ms;  // each site's share
 
     const KernelEstimate& longest() const;
+
+    // How long the SMs would take over their instructions and their loads and stores, one after the other.
+    double work_ms() const;
 };
 
 // `sites` are those of `walk`, or what a cure would make of them.

@@ -1,6 +1,7 @@
 #include "grader/explain/explanation.hpp"
 
-#include "grader/explain/baseline.hpp"
+#include <cmath>
+
 #include "grader/explain/setup.hpp"
 
 Explainer::Explainer(const Harness& harness, const ExerciseRubric& exercise_rubric, const Sources& sources,
@@ -36,12 +37,27 @@ const Explanation& Explainer::explain(const Case& workload) {
     if (const auto known = explanations_.find(workload); known != explanations_.end()) return known->second;
     Explanation explanation{workload, build_.walk(workload), {}, {}};
     explanation.estimate = estimate(explanation.walk, card, explanation.walk.sites);
-    if (const std::optional<StageTimes> times =
+    if (const std::optional<StageEstimates> times =
             is_right_when_timed_ ? estimated_stage_times(harness_, rubric, workload, card) : std::nullopt) {
-        explanation.speedup = times->baseline_ms / explanation.estimate.ms;
-        stages_[workload] = times->stages;
+        explanation.speedup = times->time.baseline_ms / explanation.estimate.ms;
+        stages_[workload] = *times;
     }
     return explanations_.emplace(workload, std::move(explanation)).first->second;
+}
+
+// Near a peak, the estimate gives several stages the same time, and misses what a GPU still gains from less
+// work. To call a student finished would then be a guess, so the level also asks for as little work as its
+// stage does.
+double Explainer::threshold_of(const Criterion& criterion, const Explanation& own) const {
+    const StageEstimates& stages = stages_.at(own.workload);
+    const Threshold by_time = choose_threshold(calibrated_level(*rubric.exercise, criterion, card),
+                                               criterion.stage, stages.time.stages);
+    if (by_time.tied_stage.empty()) return by_time.value;
+    const Level out_of_reach{own.workload, HUGE_VAL};
+    const double work_allowed =
+        stages.work.baseline_ms / choose_threshold(out_of_reach, criterion.stage, stages.work.stages).value;
+    const double gain_needed = own.estimate.work_ms() / work_allowed;
+    return gain_needed > 1 ? std::max(by_time.value, own.speedup.value_or(0) * gain_needed) : by_time.value;
 }
 
 std::optional<Outlook> Explainer::outlook(const Criterion& criterion) {
@@ -52,9 +68,8 @@ std::optional<Outlook> Explainer::outlook(const Criterion& criterion) {
     const bool has_tile = std::any_of(kernels.begin(), kernels.end(), [&](const KernelCounts& kernel) {
         return level->accepts(kernel.shared_bytes, kernel.block);
     });
-    const Threshold threshold = choose_threshold(calibrated_level(*rubric.exercise, criterion, card),
-                                                 criterion.stage, stages_.at(level->workload));
-    return Outlook{&criterion, *speedup, threshold.value, level->needs_shared_memory && !has_tile};
+    return Outlook{&criterion, *speedup, threshold_of(criterion, explain(level->workload)),
+                   level->needs_shared_memory && !has_tile};
 }
 
 std::vector<Outlook> Explainer::outlooks() {

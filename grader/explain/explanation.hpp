@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grader/explain/advice.hpp"
-#include "grader/rubric/thresholds.hpp"
+#include "grader/explain/baseline.hpp"
 
 struct Explanation {
     Case workload;
@@ -47,9 +47,11 @@ public:
     Lines notes;
 
 private:
+    double threshold_of(const Criterion& criterion, const Explanation& own) const;
+
     const Harness& harness_;
     WalkedBuild build_;
     bool is_right_when_timed_ = true;
     std::map<Case, Explanation> explanations_;
-    std::map<Case, std::vector<StageRatio>> stages_;  // as estimated for this card
+    std::map<Case, StageEstimates> stages_;  // as estimated for this card
 };

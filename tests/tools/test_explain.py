@@ -52,9 +52,9 @@ class Explain(WithNvcc):
             self.assertEqual("too close to be sure" in text, is_thin)
 
     def test_a_level_is_judged_against_the_estimate_of_its_own_stage(self):
-        for stage in ("2_precision", "3_shared"):
-            _, saved = self.explain(edit(f"solutions/sobel/{stage}.cu"), card="V100", RUBRIC="grader/rubric.ini")
-            self.assertEqual(saved["level"], stage[2:])
+        for stage in ("sobel/2_precision", "sobel/3_shared", "matmul/4_registers"):
+            _, saved = self.explain(edit(f"solutions/{stage}.cu"), card="V100", RUBRIC="grader/rubric.ini")
+            self.assertEqual(saved["level"], stage.partition("_")[2])
 
     def test_a_baseline_is_as_fast_as_itself_on_any_card(self):
         for card in ("V100", "H200"):
