@@ -41,9 +41,9 @@ def flags_of(file: Path, cuda: str) -> tuple[str, ...]:
             f"--cuda-path={toolkit}",
             *headers,
         )
-    if str(file).endswith(("trace_cupti.cpp", "walker/runtime.cpp")):
+    if str(file).endswith(("trace_cupti.cpp", "interpreter/runtime.cpp")):
         return headers
-    return ("-Iemulator/include",) if "emulator" in str(file) else ()
+    return ("-Igrader/runtime/emulator/include",) if "emulator" in str(file) else ()
 
 
 def find_header(name: str, includer: Path) -> Path | None:

@@ -15,7 +15,7 @@ LIGHT_ROOMS := . building checks explain marking process report rubric
 LIGHTLY := -O0 $(call precompiled,host)
 $(call host_objects,tools/profile.cpp tools/explain.cpp tools/debug.cpp $(subst /./,/,$(wildcard $(LIGHT_ROOMS:%=grader/%/*.cpp)))): EXTRA_FLAGS := $(LIGHTLY)
 build/host/grader/core/array.o: EXTRA_FLAGS := -O3
-build/host/emulator/%.o build/host/grader/worker/trace_emulator.o: EXTRA_FLAGS := -Iemulator/include $(OPTIMISED)
+build/host/grader/runtime/emulator/%.o build/host/grader/runtime/worker/trace_emulator.o: EXTRA_FLAGS := -Igrader/runtime/emulator/include $(OPTIMISED)
 
 # Reading the standard headers is a third of a compiler's work, so they are read once. A student's file gets only
 # those that every exercise's header brings in anyway. A compiler that cannot use the .gch reads the list itself.
@@ -34,7 +34,7 @@ build/%/precompiled/standard.hpp.gch: build/%/flags
 build/host/precompiled/optimised.hpp.gch: build/host/flags
 	$(call precompile,$(host_HEADERS),$(CXX_LAUNCHER) $(CXX) $(host_FLAGS))
 
-$(TRANSLATOR): build/host/emulator/translate.o
+$(TRANSLATOR): build/host/grader/runtime/emulator/translate.o
 	@$(CXX) $^ -o $(part) && $(finish)
 
 # A file under starter/, solutions/ and so on sees the header of the exercise that its path names.
@@ -42,7 +42,7 @@ exercise_of = $(firstword $(filter $(EXERCISES),$(subst /, ,$1)))
 cuda_includes = -I. $(addprefix -Istarter/,$(call exercise_of,$1))
 
 gpu_TOOLS := build/gpu/toolkit-works
-EMULATOR_FILES := emulator/emucc emulator/limits.txt $(wildcard emulator/include/*.h emulator/include/*/*)
+EMULATOR_FILES := grader/runtime/emulator/emucc grader/runtime/emulator/limits.txt $(wildcard grader/runtime/emulator/include/*.h grader/runtime/emulator/include/*/*)
 cpu_TOOLS := build/cpu/flags $(EMULATOR_FILES) $(TRANSLATOR)
 checked_TOOLS := build/checked/precompiled/standard.hpp.gch $(EMULATOR_FILES) $(TRANSLATOR)
 
@@ -62,8 +62,8 @@ build/gpu/%.o: %.cpp build/gpu/toolkit-works build/host/flags
 # What a program of each variant links besides its own code.
 ADVICE := build/host/starter/common/gpu_advice.o
 gpu_RUNTIME := $(ADVICE) build/gpu/starter/common/gpu_facts.o
-cpu_RUNTIME := $(ADVICE) build/cpu/starter/common/gpu_facts.o $(call host_objects,$(wildcard emulator/src/*.cpp))
-checked_RUNTIME := $(cpu_RUNTIME) $(call host_objects,$(wildcard emulator/checks/*.cpp))
+cpu_RUNTIME := $(ADVICE) build/cpu/starter/common/gpu_facts.o $(call host_objects,$(wildcard grader/runtime/emulator/src/*.cpp))
+checked_RUNTIME := $(cpu_RUNTIME) $(call host_objects,$(wildcard grader/runtime/emulator/checks/*.cpp))
 
 COMMON := $(call host_objects,$(addprefix starter/common/,files.cpp image_io.cpp netpbm.cpp exif.cpp stb.cpp))
 serial_objects = $(call host_objects,$(filter-out %/main.cpp,$(wildcard starter/$1/*.cpp)))

@@ -2,7 +2,7 @@
 
 .PHONY: explain explainer try-explainer profile
 
-# The walker is a fourth kind of worker: nvcc's code for the student's file, linked with grader/walker in place of
+# The walker is a fourth kind of worker: nvcc's code for the student's file, linked with grader/runtime/interpreter in place of
 # CUDA's runtime. The card and its flags are added when the file is built.
 walked_COMPILE := $(filter-out -O2,$(gpu_BASE)) -lineinfo $(NVCCFLAGS)
 define walked_settings
@@ -22,13 +22,13 @@ build/walked/harness.ini: FORCE
 
 # These two need the toolkit's declarations, and no more of it.
 WITH_TOOLKIT := build/walked/runtime.o build/walked/gpu_facts.o
-build/walked/runtime.o: grader/walker/runtime.cpp
+build/walked/runtime.o: grader/runtime/interpreter/runtime.cpp
 build/walked/gpu_facts.o: starter/common/gpu_facts.cu
 $(WITH_TOOLKIT): build/walked/harness.ini build/host/flags
 	@echo '  c++     $(filter %.cpp %.cu,$^)'
 	@$(CXX) $(host_FLAGS) $(addprefix -isystem ,$(CUDA_INCLUDES)) $(depend) -x c++ -c $(filter %.cpp %.cu,$^) -o $(part) && $(finish_object)
 
-WALKER := $(call host_objects,$(filter-out %/runtime.cpp,$(wildcard grader/walker/*.cpp))) $(WITH_TOOLKIT)
+WALKER := $(call host_objects,$(filter-out %/runtime.cpp,$(wildcard grader/runtime/interpreter/*.cpp))) $(WITH_TOOLKIT)
 SHARED_WITH_GRADING := $(WORKER_CORE) $(call host_objects,grader/core/text.cpp starter/common/files.cpp) $(ADVICE)
 
 build/walked/harness/%.a: build/host/grader/exercises/%/entry.o $$(call serial_objects,$$*) $(SHARED_WITH_GRADING) $(WALKER)

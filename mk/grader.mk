@@ -32,9 +32,9 @@ $(SOURCE_TOOLS): build/host/bin/%: build/host/tools/%.o $(call host_objects,grad
 	@$(CXX) $^ -o $(part) $(FILESYSTEM) && $(finish)
 
 # A worker is one CUDA file linked with the harness of its exercise.
-WORKER_CORE := $(call host_objects,$(addprefix grader/worker/,main.cpp audit.cpp without_serial.cpp))
-gpu_OBSERVER := build/gpu/grader/worker/intercept.o build/gpu/grader/worker/trace_cupti.o
-cpu_OBSERVER := build/cpu/grader/worker/intercept.o build/host/grader/worker/trace_emulator.o
+WORKER_CORE := $(call host_objects,$(addprefix grader/runtime/worker/,main.cpp audit.cpp without_serial.cpp))
+gpu_OBSERVER := build/gpu/grader/runtime/worker/intercept.o build/gpu/grader/runtime/worker/trace_cupti.o
+cpu_OBSERVER := build/cpu/grader/runtime/worker/intercept.o build/host/grader/runtime/worker/trace_emulator.o
 checked_OBSERVER := $(cpu_OBSERVER)
 worker_libraries = -Wl,@build/$1/wrapped $(if $(filter gpu,$1),-lcupti) $($1_LIBRARIES)
 
@@ -76,7 +76,7 @@ step_workers = $(call stage_workers,$1,$(addsuffix /steps,$2))
 # How the grader builds a submission, and what the sandbox must show for that.
 NVCC_CHECK = $(if $(NVCC_PATH),$(gpu_BASE) $(firstword $(ARCH_FLAGS)) $(NVCCFLAGS))
 gpu_VISIBLE := $(CUDA_ROOT)
-checked_VISIBLE := emulator $(TRANSLATOR) build/checked/precompiled $(CUDA_ROOT)
+checked_VISIBLE := grader/runtime/emulator $(TRANSLATOR) build/checked/precompiled $(CUDA_ROOT)
 CXX_ROOT := $(realpath $(dir $(realpath $(shell command -v $(firstword $(CXX)))))..)
 define harness_settings
 variant = $*

@@ -23,7 +23,7 @@ $(PROGRAMS): %: build/$(PROGRAM_BACKEND)/bin/%
 	    echo "./$@ stays the GPU's build. The emulator's is $<"; \
 	elif [[ $$(readlink $@) != $< ]]; then ln -sfn $< $@; fi
 
-build/gpu/doctor: build/gpu/tools/doctor.o $(gpu_RUNTIME)
+build/gpu/doctor: build/gpu/grader/runtime/doctor.o $(gpu_RUNTIME)
 	@$(gpu_LINK) $^ -o $(part) $(gpu_LIBRARIES) && $(finish)
 
 doctor: ## Check job, toolkit, driver and card, and measure the card's ceilings

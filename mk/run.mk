@@ -9,7 +9,7 @@ override BLOCK := $(value BLOCK)
 override THREAD := $(value THREAD)
 export FILE ARGS FLAGS BLOCK THREAD
 
-build/checked/hooks: build/host/emulator/checks/hooks.o
+build/checked/hooks: build/host/grader/runtime/emulator/checks/hooks.o
 	@mkdir -p $(@D)
 	@nm $^ | sed -n 's/.* T __wrap_/--wrap=/p' >$(part) && $(finish)
 

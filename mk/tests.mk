@@ -3,7 +3,7 @@
 .PHONY: test test-parts-gpu test-parts-cpu
 
 build/host/tests/%.o: EXTRA_FLAGS := $(LIGHTLY)
-build/host/bin/tests: $(call host_objects,$(shell find tests -name '*.cpp' -not -path 'tests/data/*' -not -path 'tests/coverage/*')) $(GRADER_PARTS) $(ADVICE) build/host/grader/worker/audit.o
+build/host/bin/tests: $(call host_objects,$(shell find tests -name '*.cpp' -not -path 'tests/data/*' -not -path 'tests/coverage/*')) $(GRADER_PARTS) $(ADVICE) build/host/grader/runtime/worker/audit.o
 	$(link_with_grader)
 
 # The serial code with counters on its branches. It is linked first, so that its inline functions are the ones in use.

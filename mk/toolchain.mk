@@ -46,7 +46,7 @@ gpu_LINK := $(CXX)
 gpu_LIBRARIES := $(addprefix -L,$(CUDA_FOLDERS)) $(addprefix -Wl$(comma)-rpath=,$(CUDA_FOLDERS)) -lcudart_static -ldl -lrt -pthread $(FILESYSTEM)
 
 TRANSLATOR := build/host/translate
-EMUCC := bash emulator/emucc $(TRANSLATOR)
+EMUCC := bash grader/runtime/emulator/emucc $(TRANSLATOR)
 # A card's char is signed, also where the host's is not.
 EMULATE := $(EMUCC) $(CXX) -std=c++17 -fsigned-char -Istarter/common
 cpu_COMPILE := $(EMULATE) -O2
@@ -54,7 +54,7 @@ cpu_WARNINGS := $(WARNINGS) -Wno-sign-compare
 cpu_LINK := $(CXX)
 cpu_LIBRARIES := -pthread $(FILESYSTEM)
 
-# The hooks that ThreadSanitizer's code calls are the emulator's own: see emulator/checks/hooks.cpp.
+# The hooks that ThreadSanitizer's code calls are the emulator's own: see grader/runtime/emulator/checks/hooks.cpp.
 UNDEFINED := alignment,bounds,shift,signed-integer-overflow
 WITH_LINES := -O1 -g1 -fno-optimize-sibling-calls
 checked_COMPILE := $(EMULATE) $(WITH_LINES) -fsanitize=thread,$(UNDEFINED) -U__SANITIZE_THREAD__ -U_FORTIFY_SOURCE \

@@ -16,8 +16,8 @@ namespace fs = std::filesystem;
 namespace {
 
 // The lab's own CUDA files, besides each exercise's.
-const Lines CUDA_FILES = {"starter/common/gpu_facts.cu", "tools/doctor.cu", "grader/worker/control.cu",
-                          "grader/worker/intercept.cu"};
+const Lines CUDA_FILES = {"starter/common/gpu_facts.cu", "grader/runtime/doctor.cu",
+                          "grader/runtime/worker/control.cu", "grader/runtime/worker/intercept.cu"};
 
 bool is_word_letter(char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';

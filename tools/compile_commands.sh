@@ -8,7 +8,7 @@ separator='['
 for file; do
     exercise=${file#*/}
     flags="-std=c++17 -I. -Istarter/common -Istarter/${exercise%%/*} -isystem build/deps/include"
-    [[ $file != *.cu ]] || flags+=" -x cuda --cuda-host-only -nocudainc -nocudalib -Wno-unknown-cuda-version -isystem emulator/include -include cuda_runtime.h"
+    [[ $file != *.cu ]] || flags+=" -x cuda --cuda-host-only -nocudainc -nocudalib -Wno-unknown-cuda-version -isystem grader/runtime/emulator/include -include cuda_runtime.h"
     printf '%s\n{"directory": "%s", "file": "%s", "command": "clang++ %s -c %s"}' "$separator" "$folder" "$file" "$flags" "$file"
     separator=,
 done

@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <set>
 
-#include "grader/checks/failure.hpp"
 #include "grader/diagnosis/pictures.hpp"
+#include "grader/marking/failure.hpp"
 #include "starter/common/files.hpp"
 #include "tools/target.hpp"
 

@@ -22,9 +22,9 @@ names=$(python3 -B -X utf8 -m grader.classroom.pack_texts "$pack" "$rubric" "$2"
 read -ra chosen <<<"$names"
 [ -z "${6:-}" ] || build/host/bin/grader build --basis --rubric "$rubric" >/dev/null
 
-ship Makefile site.mk run.sh mk/{toolchain,compile,programs,grader,explain,run}.mk data emulator starter/common \
-    tools/{allowance.sh,doctor.sh,architectures.sh,check_toolkit.sh,find_headers.sh,submit.sh,update.sh,first-pack.txt,new_questions.awk,rubric_sections.awk,own_headers.cpp,explain.cpp,profile.cpp,debug.cpp,run_file.sh,compile_commands.sh,target.hpp,doctor.cu,showcase.cpp} \
-    grader/{*.[ch]pp,core,process,building,rubric,running,diagnosis,checks,marking,report,explain,walker,worker} docs/{emulator,explain,grader}.md
+ship Makefile site.mk run.sh mk/{toolchain,compile,programs,grader,explain,run}.mk data starter/common \
+    tools/{allowance.sh,doctor.sh,architectures.sh,check_toolkit.sh,find_headers.sh,submit.sh,update.sh,first-pack.txt,new_questions.awk,rubric_sections.awk,own_headers.cpp,explain.cpp,profile.cpp,debug.cpp,run_file.sh,compile_commands.sh,target.hpp,showcase.cpp} \
+    grader/{*.[ch]pp,core,process,building,rubric,running,diagnosis,checks,marking,report,explain,runtime,worker} docs/{emulator,explain,grader}.md
 
 for exercise in "${chosen[@]}"; do
     ship "starter/$exercise" "grader/exercises/$exercise"/*.[ch]pp

@@ -6,7 +6,7 @@
 #include "grader/building/build_output.hpp"
 #include "grader/building/last_word.hpp"
 #include "grader/building/object_file.hpp"
-#include "grader/rubric/ini.hpp"
+#include "grader/core/ini.hpp"
 #include "starter/common/files.hpp"
 
 namespace fs = std::filesystem;
@@ -17,7 +17,7 @@ bool names_a_card(const std::string& flag) {
     return starts_with(flag, "-gencode=");
 }
 
-// The options of objcopy and of the linker that lead to grader/worker/without_serial.cpp.
+// The options of objcopy and of the linker that lead to grader/runtime/worker/without_serial.cpp.
 Lines redirect_endings() {
     Lines options;
     for (const std::string name : {"exit", "abort", "__assert_fail", "__cxa_throw"}) {

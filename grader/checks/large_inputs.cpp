@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "grader/checks/failure.hpp"
 #include "grader/diagnosis/facts.hpp"
+#include "grader/marking/failure.hpp"
 
 namespace {
 

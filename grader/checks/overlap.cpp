@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "grader/checks/failure.hpp"
+#include "grader/marking/failure.hpp"
 #include "grader/rubric/cases.hpp"
 
 Mark judge_overlap(const std::vector<Contest::Pair>& pairs, const Reply& last_call, double threshold) {

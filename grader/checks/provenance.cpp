@@ -1,7 +1,7 @@
 #include "grader/checks/provenance.hpp"
 
-#include "grader/checks/failure.hpp"
 #include "grader/checks/large_inputs.hpp"
+#include "grader/marking/failure.hpp"
 
 namespace {
 

@@ -3,11 +3,11 @@
 #include <future>
 #include <set>
 
-#include "grader/checks/failure.hpp"
 #include "grader/checks/large_inputs.hpp"
-#include "grader/checks/memory.hpp"
 #include "grader/checks/provenance.hpp"
 #include "grader/checks/witness.hpp"
+#include "grader/marking/failure.hpp"
+#include "grader/marking/memory.hpp"
 #include "grader/rubric/cases.hpp"
 
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "grader/checks/failure.hpp"
+#include "grader/marking/failure.hpp"
 #include "grader/marking/levels.hpp"
 #include "grader/rubric/cases.hpp"
 

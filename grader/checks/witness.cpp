@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "grader/checks/memory.hpp"
+#include "grader/marking/memory.hpp"
 
 namespace {
 

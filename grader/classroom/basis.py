@@ -16,7 +16,7 @@ from .storage import InputError
 
 CODE = (".cpp", ".hpp", ".cu", ".cuh", ".h")
 BUILD_KEYS = ("variant", "compile", "link", "libraries", "sanitizer", "versions")
-NOT_MARKING = ("classroom", "exercises", "explain", "walker")  # folders of grader/
+NOT_MARKING = ("classroom", "exercises", "explain", "interpreter")  # folders below grader/
 LITERAL_OR_GAP = re.compile(rb"""("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|(?:\s|//[^\n]*|/\*.*?\*/)+""", re.DOTALL)
 
 
@@ -44,10 +44,10 @@ def files_of_exercise(name: str) -> list[Path]:
 
 
 def files_of_the_lab() -> list[Path]:
-    grader = [file for file in Path("grader").rglob("*") if file.parts[1] not in NOT_MARKING]
+    grader = [file for file in Path("grader").rglob("*") if set(file.parts).isdisjoint(NOT_MARKING)]
     common = [file for file in Path("starter/common").iterdir() if file.stem != "command_line"]
-    code = [file for file in [*grader, *common, *Path("emulator").rglob("*")] if file.suffix in CODE]
-    return [*code, Path("emulator/emucc"), Path("emulator/limits.txt"), Path("tools/doctor.cu")]
+    code = [file for file in [*grader, *common] if file.suffix in CODE]
+    return [*code, Path("grader/runtime/emulator/emucc"), Path("grader/runtime/emulator/limits.txt")]
 
 
 def build_settings(harness: str) -> list[str]:

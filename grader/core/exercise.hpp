@@ -7,8 +7,8 @@
 #include "grader/core/array.hpp"
 #include "grader/core/case.hpp"
 #include "grader/core/fault.hpp"
+#include "grader/core/protocol.hpp"
 #include "grader/core/random.hpp"
-#include "grader/worker/protocol.hpp"
 
 // All that one call of the student's function gets.
 struct Job {

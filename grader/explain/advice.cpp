@@ -3,7 +3,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "grader/rubric/ini.hpp"
+#include "grader/core/ini.hpp"
 
 namespace {
 

@@ -1,6 +1,6 @@
 #include "grader/explain/cards.hpp"
 
-#include "grader/rubric/ini.hpp"
+#include "grader/core/ini.hpp"
 
 std::vector<CardModel> read_cards() {
     std::vector<CardModel> cards;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grader/core/text.hpp"
-#include "grader/walker/counts.hpp"
+#include "grader/runtime/interpreter/counts.hpp"
 
 struct CardModel {
     std::string name, model;

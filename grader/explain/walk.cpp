@@ -3,7 +3,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "grader/building/control.hpp"
+#include "grader/running/control.hpp"
 #include "starter/common/files.hpp"
 
 namespace {
@@ -112,7 +112,7 @@ WalkedBuild::WalkedBuild(const Harness& harness, const ExerciseRubric& rubric, c
                                indent(fault.cause == Cause::CompileError ? fault.detail : "", "  ")));
     }
 
-    // What grader/walker/device.cpp reads.
+    // What grader/runtime/interpreter/device.cpp reads.
     Lines paths;
     for (const auto& [name, text] : sources) paths.push_back(source_folder(scratch_) + name);
     std::filesystem::rename(scratch_ / ("cuda_" + exercise.facts.name + ".ptx"), scratch_ / "kernels.ptx");

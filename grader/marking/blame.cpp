@@ -1,6 +1,6 @@
 #include "grader/marking/blame.hpp"
 
-#include "grader/building/control.hpp"
+#include "grader/running/control.hpp"
 
 Remarks rule_out_the_machine(const Setting& setting, const ExerciseRubric& rubric, const Verdicts& verdicts) {
     const Mark* doubtful = nullptr;

@@ -3,7 +3,7 @@
 #include <set>
 #include <utility>
 
-#include "grader/checks/failure.hpp"
+#include "grader/marking/failure.hpp"
 #include "grader/process/progress.hpp"
 
 namespace {

@@ -1,7 +1,7 @@
 // Reads the rubric's lists of cases and patterns.
 #pragma once
 
-#include "grader/rubric/ini.hpp"
+#include "grader/core/ini.hpp"
 #include "grader/rubric/rubric.hpp"
 
 Lines read_patterns(const IniEntry& entry, const std::string& text, const Exercise& exercise);

@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "grader/core/case.hpp"
-#include "grader/rubric/ini.hpp"
-#include "grader/worker/protocol.hpp"
+#include "grader/core/ini.hpp"
+#include "grader/core/protocol.hpp"
 
 class Session;
 struct Criterion;

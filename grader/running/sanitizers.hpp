@@ -1,7 +1,7 @@
 // Reads the reports of compute-sanitizer, ASan and UBSan. No other file reads their words.
 #pragma once
 
-#include "grader/worker/protocol.hpp"
+#include "grader/core/protocol.hpp"
 
 std::vector<Finding> read_sanitizer_reports(const std::string& printed);
 

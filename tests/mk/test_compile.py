@@ -36,7 +36,7 @@ exit 1
 
     def test_files_left_empty_are_built_again(self):
         lab = self.copy_of_lab(with_build=True)
-        for name in ("host/grader/worker/audit.o", "checked/harness/warmup.a", "checked/wrapped", "host/bin/grader"):
+        for name in ("host/grader/runtime/worker/audit.o", "checked/harness/warmup.a", "checked/wrapped", "host/bin/grader"):
             (lab / "build" / name).write_bytes(b"")
         (lab / "starter/warmup/cuda_warmup.cu").write_bytes(RIGHT)
         self.assertIn("Total: 4 of 4", self.command(*GRADE, cwd=lab))

@@ -64,7 +64,7 @@ class Dist(PackTest):
     def test_a_solution_or_a_stray_source_is_refused(self):
         lab = self.make_in_copy("dist", "BACKEND=cpu").parent
         (lab / "build/cuda-lab.tar.gz").unlink()
-        left_behind = {"starter/blur/old.cu": "", "starter/blur/mine.hpp": "", "data/try.cpp": "", "emulator/x.cu": ""}
+        left_behind = {"starter/blur/old.cu": "", "starter/blur/mine.hpp": "", "data/try.cpp": "", "grader/runtime/emulator/x.cu": ""}
         left_behind["starter/common/notes.txt"] = RIGHT.decode()
         attempts = list(left_behind.items())
         for solution in Path("solutions").glob("*/*.cu"):

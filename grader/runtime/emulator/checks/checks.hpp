@@ -1,0 +1,25 @@
+// The checks that events.cpp hands each access to, once it is known to lie within its region.
+#pragma once
+
+#include "grader/runtime/emulator/src/events.hpp"
+#include "grader/runtime/emulator/src/faults.hpp"
+#include "grader/runtime/emulator/src/memory.hpp"
+#include "grader/runtime/emulator/src/scheduler.hpp"
+
+namespace emu {
+
+// races.cpp
+void check_race(const Event& event, Region& region);
+void settle_race();  // a race is told when the thread's next store, or the end of its turn, has shown its
+                     // kind
+
+// unwritten.cpp
+void check_device_is_written(const Event& event, const Region& region);
+void check_shared_is_written(const Event& event, const Region& region);
+void check_symbol_is_written(const Event& event, const Region& region);
+
+// virtual_calls.cpp
+void note_construction(const void* table);
+void check_virtual_call(const Event& event);  // for an access to the program's own constants
+
+}  // namespace emu

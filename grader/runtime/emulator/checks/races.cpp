@@ -1,0 +1,238 @@
+// Two accesses race when they come from different threads, at least one writes, not both are atomic, and
+// neither a barrier nor a meeting of their warp lies between them. Each cell of memory remembers the
+// accesses that a later one could race with.
+#include <sys/mman.h>
+
+#include <cstring>
+#include <optional>
+
+#include "emu/threads.h"
+#include "grader/runtime/emulator/checks/checks.hpp"
+
+namespace emu {
+namespace {
+
+constexpr std::size_t WORD = 4;
+constexpr std::size_t LARGEST_CHECKED = std::size_t{8} << 20;
+
+// One access. Zeros mean that there was none.
+struct Stamp {
+    std::uint32_t barrier, warp_meeting;
+    std::int32_t thread;
+    std::uint32_t pc;  // the checked build's code lies at low addresses
+};
+
+// Of loads and of atomics two are kept, so that one is by another thread than the next to come.
+enum Slot { Store, Load, OtherLoad, Atomic, OtherAtomic, SLOTS };
+
+}  // namespace
+
+// A cell is a word, until some access takes less than a word. Pages that stay unused cost nothing.
+struct Shadow {
+    Shadow(std::size_t bytes, int cell_shift)
+        : shift(cell_shift),
+          cells((bytes >> shift) + 1),
+          stamps(static_cast<Stamp*>(mmap(nullptr, size(), PROT_READ | PROT_WRITE,
+                                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0))) {
+        if (stamps == MAP_FAILED) die_of_limit("there is not enough memory for the race check");
+    }
+    Shadow(const Shadow&) = delete;
+    Shadow& operator=(const Shadow&) = delete;
+    ~Shadow() { munmap(stamps, size()); }
+
+    std::size_t size() const { return SLOTS * cells * sizeof(Stamp); }
+    Stamp& at(int slot, std::size_t cell) const { return stamps[slot * cells + cell]; }
+
+    int shift;
+    std::size_t cells;
+    Stamp* stamps;
+    std::uint32_t last_atomic = 0;  // the barrier
+};
+
+namespace {
+
+struct Race {
+    Event event;
+    const Region* region;
+    Touch other_touch;
+    Stamp other;
+    bool is_across_blocks;
+    std::string old_bytes;   // of a store that is harmless if it changes nothing
+    bool is_update = false;  // the thread went on to write what it had read
+};
+std::optional<Race> unsettled;
+
+bool is_unordered(const Stamp& earlier, const Stamp& own, bool is_shared) {
+    if (earlier.barrier != own.barrier) {
+        return !is_shared && earlier.barrier >= running.launch_start && earlier.barrier < running.block_start;
+    }
+    const bool is_other_warp = (earlier.thread ^ own.thread) >= warpSize;
+    return is_other_warp || (earlier.thread != own.thread && earlier.warp_meeting == own.warp_meeting);
+}
+
+__attribute__((noinline)) void shape_shadow(Region& region, int shift) {
+    const OutsideKernel outside;
+    const std::shared_ptr<Shadow> coarse =
+        std::exchange(region.shadow, std::make_shared<Shadow>(region.capacity, shift));
+    if (coarse == nullptr) return;
+    region.shadow->last_atomic = coarse->last_atomic;
+    for (int slot = 0; slot < SLOTS; ++slot) {
+        for (std::size_t byte = 0; byte < region.capacity; ++byte) {
+            const Stamp& stamp = coarse->at(slot, byte / WORD);
+            if (stamp.barrier >= running.launch_start) region.shadow->at(slot, byte) = stamp;
+        }
+    }
+}
+
+__attribute__((noinline)) void suspect(const Event& event, const Region& region, int slot,
+                                       const Stamp& other) {
+    const bool is_shared = region.space == Space::Shared;
+    // With fences and atomics, threads can make an order of their own.
+    if (unsettled || (running.has_fenced && running.has_used_atomics)) return;
+    const OutsideKernel outside;
+    const Touch other_touch = slot == Store ? Touch::Store : slot < Atomic ? Touch::Load : Touch::Atomic;
+    const bool may_be_harmless = event.touch == Touch::Store && (!is_shared || other_touch == Touch::Store);
+    unsettled = {event,
+                 &region,
+                 other_touch,
+                 other,
+                 other.barrier != running.barrier,
+                 std::string(event.address, may_be_harmless ? event.bytes : 0)};
+}
+
+inline void remember(Shadow& shadow, int slot, std::size_t cell, const Stamp& own, bool is_shared) {
+    Stamp& first = shadow.at(slot, cell);
+    (is_unordered(first, own, is_shared) ? shadow.at(slot + 1, cell) : first) = own;
+}
+
+std::string advise(const Race& race) {
+    const Touch own = race.event.touch, other = race.other_touch;
+    if (race.is_update) {
+        return "Several threads update the same cell, and += or ++ is a read and then a write, so updates "
+               "get lost. Give each thread a cell of its own, or use an atomic such as atomicAdd.";
+    }
+    if (own == Touch::Store && other == Touch::Store) {
+        return "They write different values to the same cell. Does the index differ for every thread" +
+               std::string(race.is_across_blocks
+                               ? " and every block?"
+                               : "? If the cell is meant to be used twice, put __syncthreads() between.");
+    }
+    if (race.is_across_blocks) {
+        return "Blocks run in any order, and __syncthreads() does not wait for other blocks. Do the second "
+               "step in a launch of its own.";
+    }
+    if (race.region->space == Space::Shared) return "Put __syncthreads() there.";
+    return "__syncthreads() orders only the threads of one block. Where other blocks use these cells too, do "
+           "the first step in a launch of its own, or clear them with cudaMemset.";
+}
+
+void tell(const Race& race) {
+    constexpr const char* VERBS[] = {"reads", "writes", "updates atomically"};
+    const Region& region = *race.region;
+    const bool is_shared = region.space == Space::Shared;
+    const bool is_in_place = region.was_uploaded && !race.is_update &&
+                             (race.event.touch == Touch::Load || race.other_touch == Touch::Load);
+    void* other_pc = same_bits<void*>(std::uintptr_t{race.other.pc});
+    const Fault::Kind kind = is_in_place ? Fault::InPlace : Fault::Race;
+    if (!is_news(race.other_touch == Touch::Load ? other_pc : race.event.pc, kind)) return;
+
+    const std::string line = source_line(race.event.pc), other_line = source_line(other_pc);
+    std::string text = "a race on " + (is_shared || *region.name != 0 ? region.describe() : "global memory") +
+                       ": this line " + VERBS[static_cast<int>(race.event.touch)] + " what " +
+                       (race.is_across_blocks ? "a thread of another block " : "another thread ") +
+                       VERBS[static_cast<int>(race.other_touch)] + at_line(other_line) +
+                       (race.is_across_blocks ? ". " : ", with no barrier between them. ");
+    const auto [one_name, other_name] = running.extern_names;
+    if (is_shared && *region.name == 0 && other_name != nullptr) {
+        text +=
+            std::string("`") + one_name + "` and `" + other_name +
+            "` are both extern __shared__, so they are the same memory. To have two arrays, declare one, and "
+            "let the second be a pointer to behind the first.";
+    } else if (is_in_place) {
+        text +=
+            "The result depends on thread order: some threads read values that others have already changed. "
+            "Read from one buffer and write to another.";
+    } else if (is_shared && !race.is_update && race.event.touch != race.other_touch && !line.empty() &&
+               line == other_line) {
+        text += "Split the line: read into a variable, call __syncthreads() in all threads, and then write.";
+    } else {
+        text += advise(race);
+    }
+    report_fault(text, kind, line);
+}
+
+// Inlined, so that a caller's constants remove most of its branches.
+__attribute__((always_inline)) inline void check_cells(const Event& event, Region& region, Touch touch,
+                                                       bool is_shared, bool has_atomics) {
+    Shadow& shadow = *region.shadow;
+    const std::size_t offset = event.address - region.begin;
+    const Stamp own{running.barrier, running.warp_meeting, running.thread,
+                    static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(event.pc))};
+    bool is_unwritten = false;
+    for (std::size_t cell = offset >> shadow.shift; cell < (offset + event.bytes) >> shadow.shift; ++cell) {
+        const auto meet = [&](int slot) {
+            if (is_unordered(shadow.at(slot, cell), own, is_shared)) {
+                suspect(event, region, slot, shadow.at(slot, cell));
+            }
+        };
+        meet(Store);
+        is_unwritten |= shadow.at(Store, cell).barrier < running.block_start &&
+                        (!has_atomics || shadow.at(Atomic, cell).barrier < running.block_start);
+        if (touch != Touch::Load) {
+            meet(Load);
+            meet(OtherLoad);
+        }
+        if (touch != Touch::Atomic && has_atomics) {
+            meet(Atomic);
+            meet(OtherAtomic);
+        }
+        if (touch == Touch::Store) {
+            shadow.at(Store, cell) = own;
+        } else {
+            remember(shadow, touch == Touch::Load ? Load : Atomic, cell, own, is_shared);
+        }
+    }
+    if (touch == Touch::Atomic) shadow.last_atomic = running.barrier;
+    if (is_shared && is_unwritten && touch != Touch::Store) check_shared_is_written(event, region);
+}
+
+}  // namespace
+
+void settle_race() {
+    if (!unsettled) return;
+    const OutsideKernel outside;
+    const Race& race = *unsettled;
+    if (race.old_bytes.empty() ||
+        race.old_bytes.compare(0, race.event.bytes, race.event.address, race.event.bytes) != 0) {
+        tell(race);
+    }
+    unsettled.reset();
+}
+
+void check_race(const Event& event, Region& region) {
+    if (region.capacity > LARGEST_CHECKED) return;
+    if (unsettled && event.touch != Touch::Load) {
+        unsettled->is_update = unsettled->event.touch == Touch::Load &&
+                               unsettled->other_touch == Touch::Store &&
+                               unsettled->event.address == event.address && event.touch == Touch::Store;
+        const bool is_told = unsettled->is_update;
+        settle_race();
+        if (is_told) is_news(event.pc, Fault::Race);  // this store is part of the same race
+    }
+    const std::size_t offset = event.address - region.begin;
+    const bool is_whole_words = (offset | event.bytes) % WORD == 0;
+    if (region.shadow == nullptr || (!is_whole_words && region.shadow->shift > 0)) {
+        shape_shadow(region, is_whole_words ? 2 : 0);
+    }
+
+    const bool is_shared = region.space == Space::Shared;
+    const bool has_atomics =
+        region.shadow->last_atomic >= (is_shared ? running.block_start : running.launch_start);
+    if (is_shared && event.touch == Touch::Load && !has_atomics) {
+        check_cells(event, region, Touch::Load, true, false);  // most of a tiled kernel's accesses
+    } else {
+        check_cells(event, region, event.touch, is_shared, has_atomics);
+    }
+}
+
+}  // namespace emu

@@ -1,0 +1,12 @@
+// What ptxas is likely to make of each PTX instruction. The figures come from reading its output for the
+// stages, and tests/counters holds them against Nsight Compute.
+#pragma once
+
+#include "grader/runtime/interpreter/ptx.hpp"
+
+namespace walker {
+
+// Fills in each instruction's kind, cost and latency, and each stretch's sum.
+void assign_costs(Function& function, int capability);
+
+}  // namespace walker

@@ -1,0 +1,127 @@
+// What the walker counts. It runs in a worker, in place of the GPU, and these travel to the grader as they
+// are.
+#pragma once
+
+#include <algorithm>
+
+#include "grader/core/protocol.hpp"
+
+constexpr int WARP_LANES = 32;
+constexpr int SECTOR_BYTES = 32, LINE_BYTES = 128;
+constexpr int BANKS = 32, BANK_BYTES = 4;
+
+// What a multiprocessor of the card has room for.
+struct Resources {
+    int capability = 0;  // 70 for a V100
+    int multiprocessors = 0, most_warps = 0, most_blocks = 0;
+    int shared_bytes = 0, l1_bytes = 0, l2_bytes = 0;
+};
+
+struct Residency {
+    enum Limit { Warps, Blocks, Registers, SharedMemory };
+    int blocks;  // on a multiprocessor at once
+    Limit limit;
+};
+
+inline Residency residency(const Resources& card, int threads, int registers, int shared_bytes) {
+    constexpr int REGISTERS_OF_A_QUARTER = 16384, REGISTER_UNIT = 256, SHARED_UNIT = 128,
+                  RESERVED_FROM_SM_80 = 1024;
+    const auto round_up = [](int value, int unit) { return (std::max(value, 1) + unit - 1) / unit * unit; };
+    const int warps = round_up(threads, WARP_LANES) / WARP_LANES;
+    const int fitting[] = {
+        card.most_warps / warps, card.most_blocks,
+        4 * (REGISTERS_OF_A_QUARTER / round_up(registers * WARP_LANES, REGISTER_UNIT)) / warps,
+        card.shared_bytes /
+            round_up(shared_bytes + (card.capability >= 80 ? RESERVED_FROM_SM_80 : 0), SHARED_UNIT)};
+    const int* least = std::min_element(std::begin(fitting), std::end(fitting));
+    return {*least, static_cast<Residency::Limit>(least - fitting)};
+}
+
+enum class Kind : int {
+    Integer,
+    Float,
+    Double,
+    Compare,
+    Branch,
+    Convert,
+    Divide,  // and roots and remainders, which all become sequences
+    Special,
+    Shuffle,
+    Barrier,
+    GlobalLoad,
+    GlobalStore,
+    GlobalAtomic,
+    SharedLoad,
+    SharedStore,
+    SharedAtomic,
+    Local,
+    Constant,
+};
+constexpr int KINDS = static_cast<int>(Kind::Constant) + 1;
+
+// The machine instructions that one PTX instruction becomes, and how many of them go to each narrow unit.
+struct Cost {
+    float issue = 0, integer = 0, single = 0, twice = 0, special = 0, constant = 0;
+    float from_integer = 0;  // conversions to float, for which only newer cards have a wide unit
+    float operations = 0;    // as a roofline counts them: two for a multiply-add
+};
+
+// Sums over the executions of one instruction, by a warp each.
+struct Tally {
+    double runs = 0, lanes = 0;
+    double requests = 0, bytes = 0;
+    double sectors = 0, ideal_sectors = 0, wavefronts = 0, ideal_wavefronts = 0;
+    double l2_sectors = 0;  // that the L1 cache could not serve
+    double l2_turns = 0;    // the same, but a lone sector of a line takes as long as several
+    double turns = 0;       // of the constant cache, or of an atomic unit
+    double swap_loads = 0;  // of a float atomic on shared memory, which is a loop of a load and a swap
+    double idle = 0;     // of a branch: machine instructions times the lanes that it made wait through them
+    double latency = 0;  // cycles until the result
+
+    void add(const Tally& other, double weight) {
+        for (double Tally::* field :
+             {&Tally::runs, &Tally::lanes, &Tally::requests, &Tally::bytes, &Tally::sectors,
+              &Tally::ideal_sectors, &Tally::wavefronts, &Tally::ideal_wavefronts, &Tally::l2_sectors,
+              &Tally::l2_turns, &Tally::turns, &Tally::swap_loads, &Tally::idle, &Tally::latency}) {
+            this->*field += weight * other.*field;
+        }
+    }
+};
+
+// One warp's addresses in the costliest execution of an access, from the start of the lowest cache line.
+struct Example {
+    double waste = 0;
+    std::uint32_t lanes = 0, bytes = 0;
+    std::array<std::uint64_t, WARP_LANES> offsets{};
+};
+
+struct Place {
+    int file = 0, line = 0;  // the file is an index into the student's sources; line 0 is none of theirs
+};
+
+// One instruction of one kernel.
+struct Site {
+    int kernel = 0;
+    Place place;
+    Kind kind = Kind::Integer;
+    Cost cost;
+    bool in_a_loop = false;
+    bool is_overhead = false;  // it works on indices and counters, not on loaded data
+    bool ends_a_loop = false;
+    Tally tally;
+    Example example;
+};
+
+// All the launches of one kernel in one shape. The sums are scaled up from the blocks that were walked.
+struct KernelCounts {
+    char name[160] = {};
+    Extent grid{}, block{};
+    int launches = 0;
+    int registers = 0, shared_bytes = 0, stack_bytes = 0, spill_bytes = 0;
+    double blocks_walked = 0;
+    double block_cycles = 0, longest_block_cycles = 0;  // on a multiprocessor of its own
+    double dram_bytes = 0;
+    double local_bytes = 0;    // that one block really uses
+    double hottest_turns = 0;  // of the atomics on one address
+    double static_instructions = 0;
+};

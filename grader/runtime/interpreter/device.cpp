@@ -1,0 +1,174 @@
+#include "grader/runtime/interpreter/device.hpp"
+
+#include <cxxabi.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "grader/runtime/worker/observer.hpp"
+#include "starter/common/files.hpp"
+
+namespace walker {
+namespace {
+
+constexpr double SAMPLE_BUDGET = 8e6;  // warp instructions
+constexpr int SAMPLED_REPEATS = 3;  // later launches of the same shape are taken to be like the last of these
+
+template <typename T>
+void append(std::string& bytes, const T& value) {
+    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+KernelCounts describe(const Function& kernel, Extent grid, Extent block, int shared_bytes) {
+    KernelCounts counts{
+        {}, grid, block, 0, kernel.machine_registers, shared_bytes, kernel.stack_bytes, kernel.spill_bytes};
+    const std::unique_ptr<char, void (*)(void*)> readable(
+        abi::__cxa_demangle(kernel.name.c_str(), nullptr, nullptr, nullptr), std::free);
+    std::snprintf(counts.name, sizeof counts.name, "%s", readable ? readable.get() : kernel.name.c_str());
+    for (const Stretch& stretch : kernel.stretches) counts.static_instructions += stretch.issue;
+    return counts;
+}
+
+// PTX does not show where ptxas spills, so the spills are taken to run as often as the average instruction.
+Site spills_of(int kernel, const KernelCounts& counts, double issued) {
+    constexpr double LATENCY = 35;
+    Site site;
+    site.kernel = kernel;
+    site.kind = Kind::Local;
+    site.cost.issue = 1;
+    Tally& tally = site.tally;
+    tally.runs = tally.requests = tally.wavefronts =
+        counts.spill_bytes * issued / BANK_BYTES / std::max(counts.static_instructions, 1.0);
+    tally.lanes = WARP_LANES * tally.runs;
+    tally.l2_sectors = tally.l2_turns =
+        tally.runs / 2 * LINE_BYTES / SECTOR_BYTES;  // half of them are stores
+    tally.latency = LATENCY * tally.runs;
+    return site;
+}
+
+}  // namespace
+
+// Never destroyed: students' static objects may use it after main returns.
+Device& Device::only() {
+    static auto& device = *new Device;
+    return device;
+}
+
+Device::Device() {
+    const char* folder = std::getenv("WALKER_FOLDER");
+    folder_ = std::string(folder != nullptr ? folder : ".") + "/";
+    sources_ = split_lines(read_file(folder_ + "sources"));
+    open_file(folder_ + "resources").read(reinterpret_cast<char*>(&resources_), sizeof resources_);
+}
+
+Module& Device::module() {
+    if (!module_) {
+        Module& parsed = module_.emplace(parse_ptx(read_file(folder_ + "kernels.ptx"), sources_));
+        read_resources(read_file(folder_ + "ptxas"), parsed);
+        prepare(parsed, resources_.capability);
+    }
+    return *module_;
+}
+
+void Device::start_call(double budget) {
+    budget_ = budget;
+    samples_ = budget == 0;
+    has_stopped_ = has_gaps_ = false;
+    launches_.clear();
+    activities.clear();
+    if (!module_) return;
+    for (Instruction* instruction : module_->instructions) instruction->site.example = {};
+}
+
+void Device::launch(const Function& kernel, Extent grid, Extent block, std::size_t shared_bytes,
+                    void** arguments) {
+    constexpr int LEAST_L1_BYTES = 16 << 10;
+    const int all_shared = kernel.shared_bytes + static_cast<int>(shared_bytes);
+    const double blocks = 1.0 * grid[0] * grid[1] * grid[2];
+    const int fitting = residency(resources_, static_cast<int>(block[0] * block[1] * block[2]),
+                                  kernel.machine_registers, all_shared)
+                            .blocks;
+    const int resident =
+        static_cast<int>(std::clamp(blocks / resources_.multiprocessors, 1.0, 1.0 * fitting));
+    GridLaunch launch{module(),
+                      kernel,
+                      grid,
+                      block,
+                      shared_bytes,
+                      std::vector<char>(kernel.parameter_bytes),
+                      static_cast<std::size_t>(
+                          std::max(resources_.l1_bytes - resident * all_shared, LEAST_L1_BYTES) / resident)};
+    for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
+        std::memcpy(&launch.parameters[kernel.parameters[i].address], arguments[i],
+                    kernel.parameters[i].bytes);
+    }
+    if (activities.size() < MAX_LIST_ITEMS) {
+        activities.push_back({Kernel, 0, 0, static_cast<std::uint64_t>(all_shared), grid, block});
+    }
+    if (!samples_) return walk_all(launch, budget_);
+
+    auto same = std::find_if(launches_.begin(), launches_.end(), [&](const Launches& one) {
+        return one.kernel == &kernel && one.counts.grid == grid && one.counts.block == block &&
+               one.counts.shared_bytes == all_shared;
+    });
+    if (same == launches_.end()) {
+        same = launches_.insert(same, {&kernel,
+                                       describe(kernel, grid, block, all_shared),
+                                       {},
+                                       {std::vector<Tally>(module().instructions.size())}});
+    }
+    KernelCounts& counts = same->counts;
+    if (++counts.launches <= SAMPLED_REPEATS) {
+        same->last =
+            walk_sample(launch, SAMPLE_BUDGET / static_cast<double>(launches_.size() * counts.launches));
+        counts.blocks_walked += same->last.blocks_walked;
+    }
+    const LaunchCounts& last = same->last;
+    has_gaps_ |= !last.is_whole || counts.launches > SAMPLED_REPEATS;
+    for (std::size_t i = 0; i < last.tallies.size(); ++i) same->sum.tallies[i].add(last.tallies[i], 1);
+    counts.block_cycles += (last.block_cycles - counts.block_cycles) / counts.launches;
+    counts.longest_block_cycles = std::max(counts.longest_block_cycles, last.longest_block_cycles);
+    counts.local_bytes = std::max(counts.local_bytes, last.local_bytes);
+    counts.dram_bytes += last.dram_bytes;
+    counts.hottest_turns += last.hottest_turns;
+}
+
+void Device::report(const Stop& stop) {
+    has_stopped_ = true;
+    // A sampled kernel leaves most of its output unwritten, and the next one may take its indices from there.
+    const bool is_ours = has_gaps_ && stop.kind != Finding::EmulatorLimit;
+    Finding finding{is_ours ? Finding::EmulatorLimit : stop.kind};
+    const std::string text =
+        is_ours ? "a kernel whose loops or addresses depend on the whole output of an earlier one"
+                : stop.text;
+    std::snprintf(finding.text, sizeof finding.text, "%s", text.c_str());
+    if (stop.place.line != 0) {
+        std::snprintf(finding.place, sizeof finding.place, "%s:%d",
+                      split(sources_.at(stop.place.file), "/").back().c_str(), stop.place.line);
+    }
+    send_finding(finding);
+}
+
+std::string Device::profile() const {
+    std::string bytes;
+    append(bytes, launches_.size());
+    for (const Launches& launches : launches_) append(bytes, launches.counts);
+    for (std::size_t kernel = 0; kernel < launches_.size() && module_; ++kernel) {
+        double issued = 0;
+        for (const Instruction* instruction : module_->instructions) {
+            Site site = instruction->site;
+            site.kernel = static_cast<int>(kernel);
+            site.place = instruction->place;
+            site.tally = launches_[kernel].sum.tallies[instruction->index];
+            issued += site.tally.runs * site.cost.issue;
+            if (site.tally.runs > 0 && (site.cost.issue > 0 || site.tally.idle > 0)) append(bytes, site);
+        }
+        if (launches_[kernel].counts.spill_bytes > 0) {
+            append(bytes, spills_of(static_cast<int>(kernel), launches_[kernel].counts, issued));
+        }
+    }
+    return bytes;
+}
+
+}  // namespace walker

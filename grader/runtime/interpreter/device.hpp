@@ -1,0 +1,49 @@
+// The card that the walker plays, for one worker.
+#pragma once
+
+#include "grader/runtime/interpreter/sampling.hpp"
+
+namespace walker {
+
+class Device {
+public:
+    // It reads the student's build from the folder that WALKER_FOLDER names: see grader/explain/walk.cpp.
+    static Device& only();
+
+    // Throws Stop, as `launch` may.
+    Module& module();
+    const Resources& resources() const { return resources_; }
+
+    // With a budget of warp instructions, launches run whole. Without one they are sampled and counted.
+    void start_call(double budget);
+    void launch(const Function& kernel, Extent grid, Extent block, std::size_t shared_bytes,
+                void** arguments);
+
+    // Tells the grader. Nothing more runs in this call.
+    void report(const Stop& stop);
+    bool has_stopped() const { return has_stopped_; }
+
+    // The number of kernels, their KernelCounts, and then the Sites.
+    std::string profile() const;
+
+    std::vector<Activity> activities;
+
+private:
+    Device();
+
+    struct Launches {
+        const Function* kernel;
+        KernelCounts counts;
+        LaunchCounts last, sum;
+    };
+
+    std::string folder_;
+    Lines sources_;
+    Resources resources_;
+    std::optional<Module> module_;
+    std::vector<Launches> launches_;
+    double budget_ = 0;
+    bool samples_ = false, has_stopped_ = false, has_gaps_ = false;
+};
+
+}  // namespace walker

@@ -1,0 +1,106 @@
+#include "grader/runtime/interpreter/flow.hpp"
+
+#include <set>
+
+namespace walker {
+namespace {
+
+using Edges = std::vector<std::vector<int>>;  // for each stretch, those that it leads to
+
+void cut(Function& function) {
+    const int size = static_cast<int>(function.code.size());
+    std::set<int> starts = {0, size};
+    for (const auto& [label, at] : function.labels) starts.insert(at);
+    for (int at = 0; at < size; ++at) {
+        const Instruction::Action action = function.code[at].action;
+        if (action == Instruction::Jump || action == Instruction::Return || action == Instruction::Wait) {
+            starts.insert(at + 1);
+        }
+    }
+    const std::vector<int> first(starts.begin(), starts.end());
+    const auto stretch_at = [&](int at) {
+        return at == size
+                   ? -1
+                   : static_cast<int>(std::lower_bound(first.begin(), first.end(), at) - first.begin());
+    };
+    for (std::size_t i = 0; i + 1 < first.size(); ++i) {
+        Stretch stretch{first[i], first[i + 1]};
+        const Instruction& last = function.code[stretch.end - 1];
+        const bool leaves = last.action == Instruction::Jump || last.action == Instruction::Return;
+        if (last.action == Instruction::Jump) stretch.jump = stretch_at(function.labels.at(last.target));
+        if (!leaves || last.guard >= 0) stretch.next = stretch_at(stretch.end);
+        function.stretches.push_back(stretch);
+    }
+}
+
+// Depth first. Returns the stretches in the order in which they were finished, and notes the edges that go
+// back.
+std::vector<int> search(const Edges& edges, std::vector<std::pair<int, int>>& back_edges) {
+    enum State { New, Open, Finished };
+    std::vector<State> states(edges.size(), New);
+    std::vector<int> finished;
+    const std::function<void(int)> visit = [&](int from) {
+        states[from] = Open;
+        for (const int to : edges[from]) {
+            if (states[to] == Open) back_edges.emplace_back(from, to);
+            if (states[to] == New) visit(to);
+        }
+        states[from] = Finished;
+        finished.push_back(from);
+    };
+    visit(0);
+    return finished;
+}
+
+std::set<int> loop_of(int head, const std::vector<int>& tails, const Edges& entering) {
+    std::set<int> body = {head};
+    for (std::vector<int> waiting = tails; !waiting.empty();) {
+        const int stretch = waiting.back();
+        waiting.pop_back();
+        if (body.insert(stretch).second) {
+            waiting.insert(waiting.end(), entering[stretch].begin(), entering[stretch].end());
+        }
+    }
+    return body;
+}
+
+}  // namespace
+
+void find_stretches(Function& function) {
+    cut(function);
+    std::vector<Stretch>& stretches = function.stretches;
+    if (stretches.empty()) return;
+    Edges edges(stretches.size()), entering(stretches.size());
+    for (std::size_t from = 0; from < stretches.size(); ++from) {
+        for (const int to : {stretches[from].jump, stretches[from].next}) {
+            if (to < 0) continue;
+            edges[from].push_back(to);
+            entering[to].push_back(static_cast<int>(from));
+        }
+    }
+    std::vector<std::pair<int, int>> back_edges;
+    search(edges, back_edges);
+    std::map<int, std::vector<int>> tails_by_head;
+    for (const auto& [tail, head] : back_edges) tails_by_head[head].push_back(tail);
+
+    // What follows a loop must rank after all of it, so each way out also counts as leading from the loop's
+    // end.
+    Edges ordering = edges;
+    for (const auto& [head, tails] : tails_by_head) {
+        const std::set<int> body = loop_of(head, tails, entering);
+        for (const int inside : body) {
+            ++stretches[inside].loop_depth;
+            for (const int to : edges[inside]) {
+                if (to == head || body.count(to) == 0) {
+                    function.code[stretches[inside].end - 1].site.ends_a_loop = true;
+                }
+                if (body.count(to) > 0) continue;
+                for (const int tail : tails) ordering[tail].push_back(to);
+            }
+        }
+    }
+    int rank = static_cast<int>(stretches.size());
+    for (const int stretch : search(ordering, back_edges)) stretches[stretch].rank = --rank;
+}
+
+}  // namespace walker

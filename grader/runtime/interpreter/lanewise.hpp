@@ -1,0 +1,71 @@
+// Helpers for giving an instruction its meaning.
+#pragma once
+
+#include <cstring>
+
+#include "grader/runtime/interpreter/ptx.hpp"
+
+namespace walker {
+
+constexpr Mask ALL_LANES = ~Mask{0};
+
+template <typename Visit>
+void for_lanes(Mask active, Visit visit) {
+    if (active == ALL_LANES) {
+        for (int lane = 0; lane < WARP_LANES; ++lane) visit(lane);
+    } else {
+        for (; active != 0; active &= active - 1) visit(__builtin_ctz(active));
+    }
+}
+
+// The first operand becomes compute(a, b, c, d) of the others, as far as there are any, in each active lane.
+template <typename Compute>
+Operation lanewise(const Instruction& instruction, Compute compute) {
+    std::array<int, 5> at{};
+    for (std::size_t i = 0; i < std::min(at.size(), instruction.operands.size()); ++i) {
+        at[i] = instruction.operands[i].at(0);
+    }
+    return [=](Lanes* registers, Mask active) {
+        const Compute local = compute;  // so that the compiler sees that no store changes it
+        Lanes& result = registers[at[0]];
+        const Lanes &a = registers[at[1]], &b = registers[at[2]], &c = registers[at[3]],
+                    &d = registers[at[4]];
+        for_lanes(active, [&](int lane) { result[lane] = local(a[lane], b[lane], c[lane], d[lane]); });
+    };
+}
+
+// Gives a register's upper bits their meaning, by the sign of its type.
+struct Extend {
+    explicit Extend(Type type)
+        : keep(type.bits == 64 ? ~Word{0} : (Word{1} << type.bits) - 1),
+          sign(type.kind == 's' ? keep ^ keep >> 1 : 0) {}
+    Word operator()(Word value) const { return ((value & keep) ^ sign) - sign; }
+
+    Word keep, sign;
+};
+
+template <typename Real>
+Real real_of(Word word) {
+    Real value;
+    std::memcpy(&value, &word, sizeof value);
+    return value;
+}
+
+template <typename Real>
+Word word_of(Real value) {
+    Word word = 0;
+    std::memcpy(&word, &value, sizeof value);
+    return word;
+}
+
+// Each returns nothing for an instruction that it does not know.
+Operation integer_operation(const Instruction& instruction);
+Operation float_operation(const Instruction& instruction);
+Operation conversion(const Instruction& instruction);
+Operation comparison(const Instruction& instruction);
+Operation warp_operation(const Instruction& instruction);
+
+float half_to_float(Word bits);
+Word float_to_half(double value);
+
+}  // namespace walker

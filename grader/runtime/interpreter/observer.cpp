@@ -1,0 +1,28 @@
+// What a worker sees of a call when the walker stands in for the GPU.
+#include "grader/runtime/worker/observer.hpp"
+
+#include "grader/runtime/interpreter/device.hpp"
+
+using walker::Device;
+
+void start_intercepting(const CallOptions& options) {
+    Device::only().start_call(options.walk_budget);
+}
+
+Intercepted stop_intercepting() {
+    Intercepted seen;
+    seen.profile = Device::only().profile();
+    return seen;
+}
+
+std::string settle_device() {
+    return "";  // every launch has ended when it returns
+}
+
+std::string start_trace(const CallOptions& /*options*/) {
+    return "";
+}
+
+std::vector<Activity> stop_trace() {
+    return Device::only().activities;
+}

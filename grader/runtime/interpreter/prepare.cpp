@@ -1,0 +1,104 @@
+// Gives each instruction its meaning.
+#include "grader/runtime/interpreter/block.hpp"
+#include "grader/runtime/interpreter/costs.hpp"
+#include "grader/runtime/interpreter/flow.hpp"
+#include "grader/runtime/interpreter/lanewise.hpp"
+
+namespace walker {
+namespace {
+
+Operation stop_with(const Stop& stop) {
+    return [=](Lanes* /*registers*/, Mask /*active*/) { throw Stop(stop); };
+}
+
+Operation address_conversion(const Instruction& in) {
+    const Word window = in.space == Space::Global ? 0 : static_cast<Word>(in.space) << SPACE_SHIFT;
+    if (in.name == "isspacep") {
+        return lanewise(in, [=](Word a, auto...) { return Word{a >> SPACE_SHIFT == window >> SPACE_SHIFT}; });
+    }
+    if (in.name != "cvta") return {};
+    return lanewise(in, [change = in.has("to") ? -window : window](Word a, auto...) { return a + change; });
+}
+
+// An instruction that it does not know matters only if a warp reaches it.
+Operation operation_of(const Instruction& in) {
+    if (in.is({"bar", "membar", "fence", "prefetch", "nanosleep"})) {
+        return [](Lanes* /*registers*/, Mask /*active*/) {};
+    }
+    if (in.name == "trap") return stop_with({Finding::MemoryError, "a thread calls __trap()"});
+    const bool has_odd_type =
+        std::any_of(in.modifiers.begin(), in.modifiers.end(), [](const std::string& word) {
+            return contains(word, "bf16") || contains(word, "tf32") ||
+                   (contains(word, "x2") && word != "f16x2");
+        });
+    for (const auto find :
+         {address_conversion, integer_operation, float_operation, conversion, comparison, warp_operation}) {
+        if (has_odd_type || in.operands.empty()) break;
+        if (Operation operation = find(in)) return operation;
+    }
+    return stop_with({Finding::EmulatorLimit, "the instruction " + join(Lines{in.name} + in.modifiers, ".")});
+}
+
+void give_meaning(Instruction& in) {
+    if (in.is({"ld", "ldu", "st", "atom", "red"}) && in.address >= 0 && !in.types.empty() &&
+        !in.operands.empty()) {
+        in.action = Instruction::Access;
+        in.form = in.name == "st"          ? Instruction::Store
+                  : in.is({"atom", "red"}) ? Instruction::Atomic
+                                           : Instruction::Load;
+    } else if (in.name == "bra") {
+        in.action = Instruction::Jump;
+    } else if (in.is({"ret", "exit"})) {
+        in.action = Instruction::Return;
+    } else if (in.name == "call") {
+        in.action = Instruction::Call;
+    } else if (in.is({"bar", "barrier"}) && !in.has("warp") && !in.has("arrive") && !in.has("cluster")) {
+        in.action = Instruction::Wait;
+    } else {
+        in.operation = operation_of(in);
+    }
+
+    const bool writes_first =
+        !in.is({"st", "red", "call", "nanosleep"}) && (!in.is({"bar", "barrier"}) || in.has("red"));
+    for (std::size_t i = 0; i < in.operands.size(); ++i) {
+        std::vector<int>& list = i == 0 && writes_first ? in.writes : in.reads;
+        list.insert(list.end(), in.operands[i].begin(), in.operands[i].end());
+    }
+    for (const int input : {in.address, in.guard}) {
+        if (input >= 0) in.reads.push_back(input);
+    }
+}
+
+// A function of CUDA's maths library has no lines, and counts on the line that calls it.
+void lend_places(Module& module, const Function& caller) {
+    for (const Instruction& call : caller.code) {
+        const auto callee = module.functions.find(call.target);
+        if (call.action != Instruction::Call || callee == module.functions.end() || call.place.line == 0) {
+            continue;
+        }
+        bool lent = false;
+        for (Instruction& instruction : callee->second.code) {
+            if (instruction.place.line != 0) continue;
+            instruction.place = call.place;
+            lent = true;
+        }
+        if (lent) lend_places(module, callee->second);
+    }
+}
+
+}  // namespace
+
+void prepare(Module& module, int capability) {
+    for (auto& [name, function] : module.functions) {
+        for (Instruction& instruction : function.code) {
+            give_meaning(instruction);
+            instruction.index = static_cast<int>(module.instructions.size());
+            module.instructions.push_back(&instruction);
+        }
+        find_stretches(function);
+        assign_costs(function, capability);
+    }
+    for (const auto& [name, function] : module.functions) lend_places(module, function);
+}
+
+}  // namespace walker

@@ -1,0 +1,117 @@
+// nvcc's PTX, parsed for walking.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "grader/core/text.hpp"
+#include "grader/runtime/interpreter/counts.hpp"
+
+namespace walker {
+
+using Word = std::uint64_t;  // a register of one lane. Bits above its type's width mean nothing
+using Lanes = std::array<Word, WARP_LANES>;
+using Mask = std::uint32_t;
+using Operation = std::function<void(Lanes* registers, Mask active)>;
+
+// Ends a walk. `kind` says whether the code is at fault or the walker.
+struct Stop {
+    Finding::Kind kind;
+    std::string text;
+    Place place{};
+};
+
+// 'u', 's', 'b', 'f' or 'p', and 'h' for one or two 16-bit floats.
+struct Type {
+    char kind = 'b';
+    int bits = 32;
+};
+
+enum class Space { Generic, Global, Shared, Local, Constant, Parameter };
+
+// In the parameter space, this marks the arguments of a function, which lie in each lane's local memory.
+constexpr Word IN_FRAME = Word{1} << 31;
+
+constexpr Word DYNAMIC_SHARED_START = 1 << 20;  // beyond every kernel's static variables
+
+struct Instruction {
+    std::string name;
+    Lines modifiers;
+    std::vector<Type> types;
+    Space space = Space::Generic;
+    Place place;
+    int guard = -1;  // a predicate register
+    bool guard_is_negated = false;
+
+    // Each operand is a list of registers. Numbers and addresses of variables have registers too.
+    std::vector<std::vector<int>> operands;
+    int address = -1;  // the register of the operand in brackets
+    std::int64_t offset = 0;
+    std::string target;       // a label or a function
+    bool has_result = false;  // of a call
+    std::vector<int> reads, writes;
+
+    // Filled in by `prepare`.
+    enum Action { Compute, Access, Jump, Return, Call, Wait } action = Compute;
+    enum Form { Load, Store, Atomic } form = Load;  // of an access
+    Operation operation;
+    Site site;
+    int index = 0;       // among all the module's instructions
+    int latency = 0;     // cycles
+    int wide_bytes = 0;  // of the one access that this and its neighbours become; -1 for those neighbours
+
+    bool has(std::string_view modifier) const { return is_listed(modifiers, modifier); }
+    bool is(const Lines& names) const { return is_listed(names, name); }
+    Type type() const { return types.empty() ? Type{} : types.back(); }
+};
+
+// Instructions that run one after another.
+struct Stretch {
+    int first = 0, end = 0;
+    int jump = -1, next = -1;  // stretches; -1 where the function ends
+    int rank = 0;              // lanes that have parted meet again if the lowest rank always goes first
+    int loop_depth = 0;
+    float issue = 0;
+    bool runs_on = false;  // ptxas drops the branch at its end, and schedules it with what follows
+};
+
+struct Variable {
+    Space space = Space::Global;
+    Word address = 0;
+    std::size_t bytes = 0;
+};
+
+struct Function {
+    std::string name;
+    bool is_kernel = false;
+    std::vector<Variable> parameters, results;
+    std::size_t parameter_bytes = 0, frame_bytes = 0;
+    std::vector<Instruction> code;
+    std::map<std::string, int> labels, registers;
+    std::map<int, Word> constants;
+    std::vector<int> frame_addresses;  // constants that move with the frame
+    std::vector<Stretch> stretches;
+
+    // What ptxas reports.
+    int machine_registers = 0, shared_bytes = 0, stack_bytes = 0, spill_bytes = 0;
+};
+
+struct Module {
+    std::map<std::string, Function> functions;
+    std::map<std::string, Variable> variables;
+    std::vector<char> constant_memory;
+    std::size_t static_shared_bytes = 0;
+    std::vector<Instruction*> instructions;
+};
+
+// `sources` are the student's files, by their paths as the compiler saw them. Throws Stop.
+Module parse_ptx(const std::string& ptx, const Lines& sources);
+
+// Adds the figures of `ptxas -v`.
+void read_resources(const std::string& report, Module& module);
+
+// Cuts each function into stretches, and gives each instruction its meaning and its cost.
+void prepare(Module& module, int capability);
+
+}  // namespace walker

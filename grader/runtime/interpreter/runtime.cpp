@@ -1,0 +1,296 @@
+// CUDA's runtime library for the walker. nvcc's own host code is linked with this, so the launches, their
+// arguments and the card's properties are the real ones. All work is done at once, in the order of the calls.
+#include <cuda_runtime_api.h>
+
+#include <cstring>
+#include <set>
+#include <utility>
+
+#include "grader/runtime/interpreter/device.hpp"
+
+using walker::Device;
+
+namespace {
+
+constexpr std::size_t USUAL_SHARED_BYTES = 48 << 10, MEMORY_BYTES = std::size_t{16} << 30, PITCH_UNIT = 512;
+constexpr unsigned MOST_THREADS = 1024, MOST_GRID_HEIGHT = 65535;
+
+struct Configuration {
+    dim3 grid, block;
+    size_t shared_bytes;
+    cudaStream_t stream;
+};
+
+struct State {
+    std::map<const void*, std::string>
+        names;  // of kernels and variables, by what stands for them on the host
+    std::map<const void*, std::size_t> raised_limits;
+    std::set<std::uint64_t> on_host;  // allocations
+    std::vector<Configuration> configurations;
+    cudaError_t last_error = cudaSuccess;
+};
+
+// Never destroyed, and made on first use: nvcc registers kernels before main starts.
+State& state() {
+    static auto& only = *new State;
+    return only;
+}
+
+cudaError_t fail(cudaError_t error) {
+    return state().last_error = error;
+}
+
+template <typename Action>
+cudaError_t guarded(Action action) {
+    if (Device::only().has_stopped()) return fail(cudaErrorLaunchFailure);
+    try {
+        return action();
+    } catch (const walker::Stop& stop) {
+        Device::only().report(stop);
+        return fail(cudaErrorLaunchFailure);
+    }
+}
+
+const walker::Function& kernel_of(const void* handle) {
+    const auto& functions = Device::only().module().functions;
+    const auto found = functions.find(state().names[handle]);
+    if (found == functions.end()) throw walker::Stop{Finding::EmulatorLimit, "a kernel from a library"};
+    return found->second;
+}
+
+// The memory of a __device__ or __constant__ variable, if it has these bytes.
+char* memory_of(const void* symbol, size_t offset, size_t bytes) {
+    walker::Module& module = Device::only().module();
+    const auto found = module.variables.find(state().names[symbol]);
+    if (found == module.variables.end() || offset + bytes > found->second.bytes) return nullptr;
+    const walker::Variable& variable = found->second;
+    return (variable.space == walker::Space::Constant ? &module.constant_memory[variable.address]
+                                                      : walker::host_pointer(variable.address)) +
+           offset;
+}
+
+walker::Allocation allocation_of(const void* pointer) {
+    return walker::allocation_at(reinterpret_cast<std::uint64_t>(pointer));
+}
+
+bool is_on_device(const void* pointer) {
+    return allocation_of(pointer).bytes > 0 && state().on_host.count(allocation_of(pointer).begin) == 0;
+}
+
+bool overruns(const void* pointer, size_t pitch, size_t row_bytes, size_t rows) {
+    const walker::Allocation allocation = allocation_of(pointer);
+    return pointer == nullptr || row_bytes > pitch ||
+           (allocation.bytes > 0 &&
+            !allocation.holds(reinterpret_cast<std::uint64_t>(pointer), pitch * (rows - 1) + row_bytes));
+}
+
+int most_shared_bytes() {
+    const Resources& card = Device::only().resources();
+    return card.shared_bytes - (card.capability >= 80 ? 1024 : 0);
+}
+
+}  // namespace
+
+// Each keeps the parameters that CUDA declares, which it need not all name.
+// clang-format off
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+
+void** __cudaRegisterFatBinary(void* binary) { return static_cast<void**>(binary); }
+void __cudaRegisterFatBinaryEnd(void**) {}
+void __cudaUnregisterFatBinary(void**) {}
+char __cudaInitModule(void**) { return 1; }
+void __cudaRegisterFunction(void**, const char* host, char*, const char* name) { state().names[host] = name; }
+void __cudaRegisterVar(void**, char* host, char*, const char* name) { state().names[host] = name; }
+cudaError_t __cudaGetKernel(const void** kernel, const void* host) { *kernel = host; return cudaSuccess; }
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
+    state().configurations.push_back({grid, block, shared_bytes, stream});
+    return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes, cudaStream_t* stream) {
+    const Configuration last = state().configurations.back();
+    state().configurations.pop_back();
+    *grid = last.grid; *block = last.block; *shared_bytes = last.shared_bytes; *stream = last.stream;
+    return cudaSuccess;
+}
+
+cudaError_t cudaLaunchKernel(const void* handle, dim3 grid, dim3 block, void** arguments, size_t shared_bytes, cudaStream_t) {
+    return guarded([&] {
+        const walker::Function& kernel = kernel_of(handle);
+        const double threads = 1.0 * block.x * block.y * block.z;
+        const std::string shape = format("%ux%ux%u blocks of %ux%ux%u threads", grid.x, grid.y, grid.z, block.x, block.y, block.z);
+        const auto refuse = [&](const std::string& why) { return walker::Stop{Finding::MemoryError, "the card refuses a launch of " + shape + ": " + why}; };
+        if (threads == 0 || threads > MOST_THREADS) throw refuse("a block has 1 to 1024 threads");
+        if (1.0 * grid.x * grid.y * grid.z == 0 || grid.y > MOST_GRID_HEIGHT || grid.z > MOST_GRID_HEIGHT) throw refuse("a grid is 1 to 65535 blocks high and deep");
+        if (kernel.shared_bytes + shared_bytes > USUAL_SHARED_BYTES && shared_bytes > state().raised_limits[handle]) throw refuse("it asks for too much shared memory");
+        if (residency(Device::only().resources(), static_cast<int>(threads), kernel.machine_registers, kernel.shared_bytes + static_cast<int>(shared_bytes)).blocks == 0) {
+            throw refuse(format("at %d registers a thread, the block does not fit", kernel.machine_registers));
+        }
+        Device::only().launch(kernel, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, arguments);
+        return cudaSuccess;
+    });
+}
+
+cudaError_t __cudaLaunchKernel(const void* handle, dim3 grid, dim3 block, void** arguments, size_t shared_bytes, cudaStream_t stream) {
+    return cudaLaunchKernel(handle, grid, block, arguments, shared_bytes, stream);
+}
+
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
+    if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaSuccess;
+    if (value > most_shared_bytes()) return fail(cudaErrorInvalidValue);
+    state().raised_limits[kernel] = value;
+    return cudaSuccess;
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* handle) {
+    return guarded([&] {
+        *attributes = {};
+        attributes->numRegs = kernel_of(handle).machine_registers;
+        attributes->sharedSizeBytes = kernel_of(handle).shared_bytes;
+        attributes->maxThreadsPerBlock = MOST_THREADS;
+        attributes->ptxVersion = attributes->binaryVersion = Device::only().resources().capability;
+        return cudaSuccess;
+    });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* handle, int threads, size_t shared_bytes, unsigned) {
+    return guarded([&] {
+        const walker::Function& kernel = kernel_of(handle);
+        *blocks = residency(Device::only().resources(), threads, kernel.machine_registers, kernel.shared_bytes + static_cast<int>(shared_bytes)).blocks;
+        return cudaSuccess;
+    });
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int) {
+    const Resources& card = Device::only().resources();
+    cudaDeviceProp& p = *properties = {};
+    p.totalGlobalMem = MEMORY_BYTES; p.totalConstMem = 64 << 10; p.l2CacheSize = card.l2_bytes;
+    p.sharedMemPerBlock = USUAL_SHARED_BYTES; p.sharedMemPerBlockOptin = most_shared_bytes(); p.sharedMemPerMultiprocessor = card.shared_bytes;
+    p.regsPerBlock = p.regsPerMultiprocessor = 64 << 10; p.warpSize = WARP_LANES;
+    p.maxThreadsPerBlock = p.maxThreadsDim[0] = p.maxThreadsDim[1] = MOST_THREADS; p.maxThreadsDim[2] = 64;
+    p.maxGridSize[0] = INT32_MAX; p.maxGridSize[1] = p.maxGridSize[2] = MOST_GRID_HEIGHT;
+    p.major = card.capability / 10; p.minor = card.capability % 10; p.multiProcessorCount = card.multiprocessors;
+    p.maxThreadsPerMultiProcessor = card.most_warps * WARP_LANES; p.maxBlocksPerMultiProcessor = card.most_blocks;
+    p.asyncEngineCount = 2; p.concurrentKernels = p.canMapHostMemory = p.managedMemory = p.unifiedAddressing = 1;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) {
+    cudaDeviceProp p;
+    cudaGetDeviceProperties(&p, 0);
+    const std::map<cudaDeviceAttr, size_t> known = {
+        {cudaDevAttrMaxThreadsPerBlock, MOST_THREADS}, {cudaDevAttrMaxBlockDimX, MOST_THREADS}, {cudaDevAttrMaxBlockDimY, MOST_THREADS},
+        {cudaDevAttrMaxGridDimX, p.maxGridSize[0]}, {cudaDevAttrMaxGridDimY, MOST_GRID_HEIGHT}, {cudaDevAttrWarpSize, WARP_LANES},
+        {cudaDevAttrMaxSharedMemoryPerBlock, p.sharedMemPerBlock}, {cudaDevAttrMaxSharedMemoryPerBlockOptin, p.sharedMemPerBlockOptin},
+        {cudaDevAttrMaxSharedMemoryPerMultiprocessor, p.sharedMemPerMultiprocessor}, {cudaDevAttrMaxRegistersPerBlock, p.regsPerBlock},
+        {cudaDevAttrMultiProcessorCount, p.multiProcessorCount}, {cudaDevAttrL2CacheSize, p.l2CacheSize}, {cudaDevAttrTotalConstantMemory, p.totalConstMem},
+        {cudaDevAttrMaxThreadsPerMultiProcessor, p.maxThreadsPerMultiProcessor}, {cudaDevAttrMaxBlocksPerMultiprocessor, p.maxBlocksPerMultiProcessor},
+        {cudaDevAttrComputeCapabilityMajor, p.major}, {cudaDevAttrComputeCapabilityMinor, p.minor}};
+    return guarded([&] {
+        if (known.count(attribute) == 0) throw walker::Stop{Finding::EmulatorLimit, format("the device's attribute number %d", attribute)};
+        *value = static_cast<int>(known.at(attribute));
+        return cudaSuccess;
+    });
+}
+
+cudaError_t cudaMalloc(void** pointer, size_t bytes) {
+    *pointer = bytes == 0 || bytes > MEMORY_BYTES ? nullptr : walker::allocate(bytes);
+    return *pointer != nullptr || bytes == 0 ? cudaSuccess : fail(cudaErrorMemoryAllocation);
+}
+cudaError_t cudaFree(void* pointer) { return pointer == nullptr || walker::release(pointer) ? cudaSuccess : fail(cudaErrorInvalidValue); }
+cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t row_bytes, size_t rows) {
+    *pitch = (row_bytes + PITCH_UNIT - 1) / PITCH_UNIT * PITCH_UNIT;
+    return cudaMalloc(pointer, *pitch * rows);
+}
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
+    const cudaError_t status = cudaMalloc(pointer, bytes);
+    state().on_host.insert(allocation_of(*pointer).begin);
+    return status;
+}
+cudaError_t cudaFreeHost(void* pointer) { state().on_host.erase(allocation_of(pointer).begin); return cudaFree(pointer); }
+cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned) {
+    walker::add_mapped(pointer, bytes);
+    state().on_host.insert(allocation_of(pointer).begin);
+    return cudaSuccess;
+}
+cudaError_t cudaHostUnregister(void* pointer) {
+    state().on_host.erase(allocation_of(pointer).begin);
+    return walker::remove_mapped(pointer) ? cudaSuccess : fail(cudaErrorHostMemoryNotRegistered);
+}
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned) { return cudaMallocHost(pointer, bytes); }
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned) { return cudaMalloc(pointer, bytes); }
+cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t) { return cudaMalloc(pointer, bytes); }
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t) { return cudaFree(pointer); }
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) { *free = *total = MEMORY_BYTES; return cudaSuccess; }
+
+cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t row_bytes, size_t rows, cudaMemcpyKind) {
+    if (row_bytes == 0 || rows == 0) return cudaSuccess;
+    if (overruns(to, to_pitch, row_bytes, rows) || overruns(from, from_pitch, row_bytes, rows)) return fail(cudaErrorInvalidValue);
+    for (size_t row = 0; row < rows; ++row) std::memmove(static_cast<char*>(to) + row * to_pitch, static_cast<const char*>(from) + row * from_pitch, row_bytes);
+    if (is_on_device(to) && is_on_device(from)) Device::only().activities.push_back({DeviceCopy, 0, 0, row_bytes * rows});
+    return cudaSuccess;
+}
+cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t row_bytes, size_t rows) {
+    if (row_bytes == 0 || rows == 0) return cudaSuccess;
+    if (overruns(to, pitch, row_bytes, rows)) return fail(cudaErrorInvalidValue);
+    for (size_t row = 0; row < rows; ++row) std::memset(static_cast<char*>(to) + row * pitch, value, row_bytes);
+    Device::only().activities.push_back({Fill, 0, 0, row_bytes * rows});
+    return cudaSuccess;
+}
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind) {
+    return guarded([&] { return cudaMemcpy(memory_of(symbol, offset, bytes), from, bytes, kind); });
+}
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind) {
+    return guarded([&] { return cudaMemcpy(to, memory_of(symbol, offset, bytes), bytes, kind); });
+}
+cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {
+    return guarded([&] { *address = memory_of(symbol, 0, 0); return *address != nullptr ? cudaSuccess : fail(cudaErrorInvalidSymbol); });
+}
+cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) { return cudaMemcpy2D(to, bytes, from, bytes, bytes, 1, kind); }
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t) { return cudaMemcpy(to, from, bytes, kind); }
+cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t row_bytes, size_t rows, cudaMemcpyKind kind, cudaStream_t) {
+    return cudaMemcpy2D(to, to_pitch, from, from_pitch, row_bytes, rows, kind);
+}
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind, cudaStream_t) {
+    return cudaMemcpyToSymbol(symbol, from, bytes, offset, kind);
+}
+cudaError_t cudaMemset(void* to, int value, size_t bytes) { return cudaMemset2D(to, bytes, value, bytes, 1); }
+cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t) { return cudaMemset(to, value, bytes); }
+cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t row_bytes, size_t rows, cudaStream_t) { return cudaMemset2D(to, pitch, value, row_bytes, rows); }
+
+cudaError_t cudaGetLastError() { return std::exchange(state().last_error, cudaSuccess); }
+cudaError_t cudaPeekAtLastError() { return state().last_error; }
+const char* cudaGetErrorName(cudaError_t error) { return error == cudaSuccess ? "cudaSuccess" : "an error"; }
+const char* cudaGetErrorString(cudaError_t error) { return error == cudaErrorMemoryAllocation ? "out of memory" : "invalid argument"; }
+cudaError_t cudaGetDeviceCount(int* count) { *count = 1; return cudaSuccess; }
+cudaError_t cudaGetDevice(int* device) { *device = 0; return cudaSuccess; }
+cudaError_t cudaDriverGetVersion(int* version) { *version = CUDART_VERSION; return cudaSuccess; }
+cudaError_t cudaRuntimeGetVersion(int* version) { return cudaDriverGetVersion(version); }
+cudaError_t cudaStreamCreate(cudaStream_t* stream) { *stream = cudaStreamLegacy; return cudaSuccess; }
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) { return cudaStreamCreate(stream); }
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned, int) { return cudaStreamCreate(stream); }
+cudaError_t cudaEventCreate(cudaEvent_t* event) { *event = nullptr; return cudaSuccess; }
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) { return cudaEventCreate(event); }
+cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t, cudaEvent_t) { *ms = 0; return cudaSuccess; }
+
+// Where all is done at once and in order, these have nothing left to do.
+cudaError_t cudaSetDevice(int) { return cudaSuccess; }
+cudaError_t cudaSetDeviceFlags(unsigned) { return cudaSuccess; }
+cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
+cudaError_t cudaDeviceReset() { return cudaSuccess; }
+cudaError_t cudaDeviceSetLimit(cudaLimit, size_t) { return cudaSuccess; }
+cudaError_t cudaFuncSetCacheConfig(const void*, cudaFuncCache) { return cudaSuccess; }
+cudaError_t cudaStreamDestroy(cudaStream_t) { return cudaSuccess; }
+cudaError_t cudaStreamSynchronize(cudaStream_t) { return cudaSuccess; }
+cudaError_t cudaStreamQuery(cudaStream_t) { return cudaSuccess; }
+cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned) { return cudaSuccess; }
+cudaError_t cudaEventDestroy(cudaEvent_t) { return cudaSuccess; }
+cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t) { return cudaSuccess; }
+cudaError_t cudaEventSynchronize(cudaEvent_t) { return cudaSuccess; }
+cudaError_t cudaEventQuery(cudaEvent_t) { return cudaSuccess; }
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming)
+// clang-format on

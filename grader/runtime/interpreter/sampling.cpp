@@ -1,0 +1,210 @@
+#include "grader/runtime/interpreter/sampling.hpp"
+
+#include <cmath>
+
+namespace walker {
+namespace {
+
+constexpr double SETTING_UP = 200;  // what starting a warp costs, in instructions
+constexpr double AN_ACCESS = 0.5;   // and one lane's access to memory
+constexpr double BETWEEN_LOOKS = 1e5;
+
+double volume(Extent extent) {
+    return 1.0 * extent[0] * extent[1] * extent[2];
+}
+
+double warps_of(const GridLaunch& launch) {
+    return std::ceil(volume(launch.block) / WARP_LANES);
+}
+
+Extent block_number(std::uint64_t number, Extent grid) {
+    return {static_cast<unsigned>(number % grid[0]), static_cast<unsigned>(number / grid[0] % grid[1]),
+            static_cast<unsigned>(number / grid[0] / grid[1])};
+}
+
+// The sum over some walked blocks, each with a weight.
+struct Sum {
+    std::vector<Tally> tallies;
+    std::map<Word, Flow> flows{};
+    std::unordered_map<Word, std::pair<double, int>>
+        atomics{};  // turns on a line, and the blocks that took them
+    double weight = 0, cycles = 0, longest = 0, walked = 0;
+
+    void add(const Sum& other, double factor) {
+        for (std::size_t i = 0; i < tallies.size(); ++i) {
+            if (other.tallies[i].runs + other.tallies[i].idle > 0) tallies[i].add(other.tallies[i], factor);
+        }
+        for (const auto& [start, flow] : other.flows) {
+            flows[start] = {flow.size, flows[start].read + factor * flow.read,
+                            flows[start].written + factor * flow.written};
+        }
+        for (const auto& [line, turns] : other.atomics) {
+            atomics[line] = {atomics[line].first + factor * turns.first, atomics[line].second + turns.second};
+        }
+        weight += factor * other.weight;
+        cycles += factor * other.cycles;
+        longest = std::max(longest, other.longest);
+        walked += other.walked;
+    }
+};
+
+// How much of its work an unfinished block has done, if all blocks share the largest array that it fills.
+double progress_of(const BlockWalk& walk, double blocks, double Flow::* moved) {
+    const Flow* largest = nullptr;
+    for (const auto& [start, flow] : walk.traffic.flows) {
+        if (flow.*moved > 0 && (largest == nullptr || flow.size > largest->size)) largest = &flow;
+    }
+    return largest == nullptr ? 0 : largest->*moved * blocks / largest->size;
+}
+
+class Sampler {
+public:
+    Sampler(const GridLaunch& launch, double budget) : launch_(launch), budget_(budget) {}
+
+    LaunchCounts run() {
+        const double blocks = volume(launch_.grid);
+        Sum total = empty(), first = walk(inner_block(0));
+        const double cost = spent_;
+        const bool is_whole = !was_cut_ && cost * blocks <= budget_ && blocks <= MOST_WHOLE;
+        if (is_whole) {
+            total.add(first, 1);
+            for (std::uint64_t number = 0; number < static_cast<std::uint64_t>(blocks); ++number) {
+                if (block_number(number, launch_.grid) != inner_block(0)) {
+                    total.add(walk(block_number(number, launch_.grid)), 1);
+                }
+            }
+        } else {
+            if (cost * EDGES <= budget_) add_edges(total);
+            const Sum inner = sample_inner(std::move(first), cost);
+            total.add(inner, (blocks - total.weight) / inner.weight);
+        }
+
+        LaunchCounts counts{total.tallies, total.walked, total.cycles / total.weight, total.longest};
+        counts.is_whole = is_whole;
+        counts.local_bytes = local_bytes_;
+        for (const auto& [start, flow] : total.flows) {
+            counts.dram_bytes += std::min(flow.read, flow.size) + std::min(flow.written, flow.size);
+        }
+        for (const auto& [line, turns] : total.atomics) {
+            if (turns.second > 1 || blocks == 1) {
+                counts.hottest_turns = std::max(counts.hottest_turns, turns.first);
+            }
+        }
+        return counts;
+    }
+
+private:
+    static constexpr double EDGES = 8, MOST_WHOLE = 2048, FEWEST_INNER = 12, MOST_INNER = 2048;
+    static constexpr double GOOD_ENOUGH =
+        0.015;  // the standard error of a block's instructions, over their mean
+    static constexpr double PATIENCE =
+        12;  // times the budget, for blocks that differ or have stored nothing yet
+
+    Sum empty() const { return {std::vector<Tally>(launch_.module.instructions.size())}; }
+
+    // A sequence that spreads evenly over the grid without its edges, and starts in the middle.
+    Extent inner_block(int number) const {
+        constexpr double STEPS[] = {0.8191725134, 0.6710436067, 0.5497004779};
+        Extent index{};
+        for (std::size_t axis = 0; axis < index.size(); ++axis) {
+            const unsigned edge = launch_.grid[axis] > 2 ? 1 : 0;
+            index[axis] = edge + static_cast<unsigned>(std::fmod(0.5 + number * STEPS[axis], 1) *
+                                                       (launch_.grid[axis] - 2 * edge));
+        }
+        return index;
+    }
+
+    // A block that is too long is cut off, and scaled up by its progress. Among blocks that differ, a long
+    // one makes uneven progress, so it gets `more_time`.
+    Sum walk(Extent index, double more_time = 1) {
+        BlockWalk block(launch_, index);
+        double done = 1;
+        while (!block.advance(more_time * budget_ / 2)) {
+            const bool is_last_try = block.steps() >= PATIENCE * budget_ / 2;
+            done = progress_of(block, volume(launch_.grid), &Flow::stored);
+            if (done == 0 && is_last_try) done = progress_of(block, volume(launch_.grid), &Flow::read);
+            if (done > 0 && done < 1) break;
+            if (is_last_try) {
+                throw Stop{Finding::Endless,
+                           format("a block makes no progress in %.0f million warp instructions",
+                                  block.steps() * 1e-6),
+                           block.place()};
+            }
+            done = 1;
+        }
+        local_bytes_ =
+            std::max(local_bytes_, static_cast<double>(block.traffic.local_lines.size()) * LINE_BYTES);
+        was_cut_ |= done < 1;
+        spent_ += block.steps() + SETTING_UP * warps_of(launch_);
+        last_steps_ = block.steps() / done;
+
+        Sum walked{std::move(block.tallies), block.traffic.flows,   {}, done,
+                   block.cycles(),           block.cycles() / done, 1};
+        for (const auto& [line, turns] : block.traffic.atomic_turns) walked.atomics[line] = {turns, 1};
+        if (done == 1) return walked;
+        Sum scaled = empty();
+        scaled.add(walked, 1 / done);
+        return scaled;
+    }
+
+    // Blocks at the edge of the grid often do other work. One stands for each side, and each corner for
+    // itself.
+    void add_edges(Sum& total) {
+        const auto choices = [&](std::size_t axis) {
+            const unsigned size = launch_.grid[axis];
+            using Choices = std::vector<std::pair<unsigned, double>>;  // an index, and how many it stands for
+            return size > 2 ? Choices{{size / 2, size - 2}, {0, 1}, {size - 1, 1}}
+                            : Choices{{size / 2, size}};
+        };
+        const auto across = choices(0), down = choices(1);
+        for (std::size_t x = 0; x < across.size(); ++x) {
+            for (std::size_t y = x == 0 ? 1 : 0; y < down.size(); ++y) {
+                total.add(walk({across[x].first, down[y].first, launch_.grid[2] / 2}),
+                          across[x].second * down[y].second * launch_.grid[2]);
+            }
+        }
+    }
+
+    Sum sample_inner(Sum inner, double cost) {
+        double sum = first_steps_of(inner), squares = sum * sum;
+        for (int count = 1; count < MOST_INNER && !was_cut_; ++count) {
+            const double mean = sum / count,
+                         error = std::sqrt(std::max(squares / count - mean * mean, 0.0) / count) / mean;
+            const bool wants_more = count < FEWEST_INNER && (count < 3 || spent_ + cost <= budget_);
+            if ((!wants_more && error < GOOD_ENOUGH) || spent_ + cost > PATIENCE * budget_) break;
+            inner.add(walk(inner_block(count), PATIENCE / 2), 1);
+            sum += last_steps_;
+            squares += last_steps_ * last_steps_;
+        }
+        return inner;
+    }
+
+    static double first_steps_of(const Sum& block) {
+        double steps = 0;
+        for (const Tally& tally : block.tallies) steps += tally.runs;
+        return std::max(steps, 1.0);
+    }
+
+    const GridLaunch& launch_;
+    double budget_, spent_ = 0, last_steps_ = 0, local_bytes_ = 0;
+    bool was_cut_ = false;
+};
+
+}  // namespace
+
+void walk_all(const GridLaunch& launch, double& budget) {
+    for (std::uint64_t number = 0; number < static_cast<std::uint64_t>(volume(launch.grid)); ++number) {
+        BlockWalk block(launch, block_number(number, launch.grid));
+        const auto spent = [&] { return block.steps() + AN_ACCESS * block.accesses(); };
+        bool has_ended = false;
+        while (!has_ended && spent() < budget) has_ended = block.advance(BETWEEN_LOOKS);
+        budget -= spent() + SETTING_UP * warps_of(launch);
+        if (!has_ended) throw Stop{Finding::Endless, "it does not end", block.place()};
+    }
+}
+
+LaunchCounts walk_sample(const GridLaunch& launch, double budget) {
+    return Sampler(launch, budget).run();
+}
+
+}  // namespace walker
