@@ -30,7 +30,7 @@ ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
 MAKEFLAGS += --jobs=$(shell printf '%s\n' $(firstword $(ALLOWANCE)) $$(($(MEMORY_MB) / 600 + ($(MEMORY_MB) < 600))) | sort -n | head -n 1)
 endif
 
-# `cp -r` from a read-only teaching folder makes a read-only copy, which its owner may mend.
+# `cp -r` from a read-only teaching folder makes a read-only copy, which its owner may fix.
 ifneq ($(shell [ -w . ] || { [ -O . ] && chmod -R u+w .; } && echo writable),writable)
 $(error This folder is read-only. Work in a copy: bash $(TEACHING_FOLDER)/tools/update.sh ~/$(notdir $(TEACHING_FOLDER)))
 endif
@@ -58,4 +58,4 @@ update: ## Bring in the newer pack from the teaching folder, or FROM=folder. You
 	@bash tools/update.sh . $(if $(FROM_WAS_TYPED),"$$FROM",'$(TEACHING_FOLDER)')
 
 clean: ## Remove what was built (grades and pictures stay)
-	rm -rf $(addprefix build/,host gpu cpu checked walked coverage deps) $(PROGRAMS)
+	rm -rf $(addprefix build/,host gpu cpu checked interpreted coverage deps) $(PROGRAMS)

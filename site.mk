@@ -12,7 +12,7 @@ PARTITION := gpu-short-teach
 CARD := V100
 CARD_ARCH := sm_70
 
-# One node for each kind of card that bears this name, so that `make calibrate SLURM=1` times them all. It may be empty.
+# One node for each kind of GPU that bears this name, so that `make calibrate SLURM=1` times them all. It may be empty.
 CARD_NODES := volta01 volta04
 
 # How a job asks for one GPU. Some sites want --gres=gpu:1.

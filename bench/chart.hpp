@@ -20,7 +20,7 @@ inline bool is_variant(const BenchRow& row) {
 }
 
 // Draws each exercise's rows of its first size. Stages are labelled above their line, and peers below it.
-inline std::string draw_chart(const std::string& card, const std::vector<BenchRow>& rows) {
+inline std::string draw_chart(const std::string& gpu, const std::vector<BenchRow>& rows) {
     constexpr int LEFT = 130, DECADE = 170, LINE = 62, TOP = 70, FIRST_POWER = -2, DECADES = 5;
     constexpr double LETTER = 5.6;
     const auto x_of = [](double ms) { return LEFT + DECADE * (std::log10(ms) - FIRST_POWER - 0.4); };
@@ -63,7 +63,7 @@ inline std::string draw_chart(const std::string& card, const std::vector<BenchRo
         "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' "
         "font-size='11'>\n<rect width='100%%' height='100%%' fill='white'/>\n"
         "<text x='10' y='24' font-size='15'>Kernel time on %s (further left is faster)</text>\n",
-        LEFT + DECADE * DECADES - 30, y + LINE * 2 / 3, card.c_str());
+        LEFT + DECADE * DECADES - 30, y + LINE * 2 / 3, gpu.c_str());
     for (int power = FIRST_POWER + 1; power < FIRST_POWER + DECADES; ++power) {
         const double ms = std::pow(10.0, power);
         svg += format(

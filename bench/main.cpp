@@ -8,15 +8,15 @@
 
 #include "bench/chart.hpp"
 #include "bench/workloads.hpp"
-#include "grader/running/card.hpp"
-#include "grader/running/contest.hpp"
+#include "grader/running/gpu.hpp"
+#include "grader/running/paired_benchmark.hpp"
 #include "grader/running/stages.hpp"
 #include "starter/common/files.hpp"
 
 namespace {
 
 constexpr int TIMED_CALLS = 3;
-constexpr int WHOLE_CALLS = 9;  // the host's times vary far more than the card's
+constexpr int WHOLE_CALLS = 9;  // the host's times vary far more than the GPU's
 
 const Lines TIMED_WHOLE = {"blur/coalesced", "blur/overlapped"};
 
@@ -77,7 +77,7 @@ private:
         return options;
     }
 
-    // All lay out their data at once, and then each has the card to itself. The replies wait to be collected.
+    // All lay out their data at once, and then each has the GPU to itself. The replies wait to be collected.
     void run_in_turn(const Job& job, const CallOptions& options) {
         std::vector<std::future<void>> loads;
         loads.reserve(workers_.size());
@@ -131,9 +131,9 @@ void print(const BenchRow& row) {
     std::fflush(stdout);
 }
 
-std::string to_json(const Card& card, const std::vector<BenchRow>& rows) {
+std::string to_json(const Gpu& gpu, const std::vector<BenchRow>& rows) {
     nlohmann::ordered_json json = {
-        {"card", card.name}, {"rows", nlohmann::json::array()}, {"variants", nlohmann::json::array()}};
+        {"card", gpu.name}, {"rows", nlohmann::json::array()}, {"variants", nlohmann::json::array()}};
     for (const BenchRow& row : rows) {
         nlohmann::ordered_json entry = {{"exercise", row.exercise}, {"radius", row.radius},
                                         {"width", row.width},       {"height", row.height},
@@ -165,9 +165,9 @@ bool run(const Lines& chosen, const Lines& size_words) {
     }
     const Harness harness("build/gpu");
     const Rubric rubric = read_rubric("grader/rubric.ini");
-    const Card card = probe_card(harness);
-    std::printf("%s%s. Medians of %d calls for kernels, and of %d for whole calls.\n%s\n", card.name.c_str(),
-                others_hold(card) ? ", IN USE BY OTHERS" : "", TIMED_CALLS, WHOLE_CALLS, DIFFERENCES);
+    const Gpu gpu = probe_gpu(harness);
+    std::printf("%s%s. Medians of %d calls for kernels, and of %d for whole calls.\n%s\n", gpu.name.c_str(),
+                others_hold(gpu) ? ", IN USE BY OTHERS" : "", TIMED_CALLS, WHOLE_CALLS, DIFFERENCES);
     std::printf("%-8s %14s %6s  %-18s %10s %9s %9s\n", "exercise", "size", "case", "name", "kernel ms",
                 "call ms", "error");
 
@@ -185,8 +185,8 @@ bool run(const Lines& chosen, const Lines& size_words) {
             }
         }
     }
-    write_file("build/bench.json", to_json(card, rows));
-    write_file("build/bench.svg", draw_chart(card.name, rows));
+    write_file("build/bench.json", to_json(gpu, rows));
+    write_file("build/bench.svg", draw_chart(gpu.name, rows));
     std::printf("\nSaved in build/bench.json and build/bench.svg\n");
     return std::all_of(rows.begin(), rows.end(),
                        [](const BenchRow& row) { return row.is_right || is_variant(row); });

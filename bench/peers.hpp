@@ -6,15 +6,15 @@
 #include "lab.hpp"
 
 inline NppStreamContext npp_context() {
-    cudaDeviceProp card{};
-    CUCH(cudaGetDeviceProperties(&card, 0));
+    cudaDeviceProp gpu{};
+    CUCH(cudaGetDeviceProperties(&gpu, 0));
     NppStreamContext context{};
-    context.nMultiProcessorCount = card.multiProcessorCount;
-    context.nMaxThreadsPerMultiProcessor = card.maxThreadsPerMultiProcessor;
-    context.nMaxThreadsPerBlock = card.maxThreadsPerBlock;
-    context.nSharedMemPerBlock = card.sharedMemPerBlock;
-    context.nCudaDevAttrComputeCapabilityMajor = card.major;
-    context.nCudaDevAttrComputeCapabilityMinor = card.minor;
+    context.nMultiProcessorCount = gpu.multiProcessorCount;
+    context.nMaxThreadsPerMultiProcessor = gpu.maxThreadsPerMultiProcessor;
+    context.nMaxThreadsPerBlock = gpu.maxThreadsPerBlock;
+    context.nSharedMemPerBlock = gpu.sharedMemPerBlock;
+    context.nCudaDevAttrComputeCapabilityMajor = gpu.major;
+    context.nCudaDevAttrComputeCapabilityMinor = gpu.minor;
     return context;
 }
 

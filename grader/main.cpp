@@ -160,24 +160,24 @@ std::string confine(const Options& options, Harness& harness) {
     return options.interactive ? Origin(options["submission"]).confine(harness) : "";
 }
 
-std::optional<Card> inspect_machine(const Options& options, const Harness& harness, Grading& grading) {
+std::optional<Gpu> inspect_machine(const Options& options, const Harness& harness, Grading& grading) {
     if (!harness.on_gpu()) {
         grading.notes.push_back("Speed is never scored here. For a GPU, run on the cluster:\n    " +
                                 harness.srun() + " make grade");
         return std::nullopt;
     }
-    Card card = options["probed"].empty() || !options.class_exercises.empty() ? probe_card(harness)
-                                                                              : read_card(options["probed"]);
-    grading.card = card.name;
-    return card;
+    Gpu gpu = options["probed"].empty() || !options.class_exercises.empty() ? probe_gpu(harness)
+                                                                            : read_gpu(options["probed"]);
+    grading.gpu = gpu.name;
+    return gpu;
 }
 
-// Grading does without the walker where that is not built, or cannot be confined.
-std::optional<Harness> find_walker(const Options& options) {
+// Grading does without the PTX interpreter where that is not built, or cannot be confined.
+std::optional<Harness> find_interpreter(const Options& options) {
     try {
-        Harness walked(WALKED_HARNESS);
-        confine(options, walked);
-        return walked;
+        Harness interpreted(INTERPRETED_HARNESS);
+        confine(options, interpreted);
+        return interpreted;
     } catch (const std::exception&) {
         return std::nullopt;
     }
@@ -245,8 +245,8 @@ int grade(Options options) {
     try {
         if (emulator) confine(options, *emulator);
         if (const std::string note = confine(options, harness); !note.empty()) grading.notes.push_back(note);
-        setting.card = inspect_machine(options, harness, grading);
-        if (setting.card) harness.build_only_for(setting.card->architecture);
+        setting.gpu = inspect_machine(options, harness, grading);
+        if (setting.gpu) harness.build_only_for(setting.gpu->architecture);
     } catch (const MachineFault& error) {
         grading.fault = error.fault;
     }
@@ -258,12 +258,12 @@ int grade(Options options) {
         };
         const bool explains =
             options.explain && !replay && std::any_of(chosen.begin(), chosen.end(), has_code);
-        const std::optional<Harness> walked = explains ? find_walker(options) : std::nullopt;
+        const std::optional<Harness> interpreted = explains ? find_interpreter(options) : std::nullopt;
         for (const ExerciseRubric* exercise : chosen) {
             const Lines only = split(options["only"], " ,");
             ComingExplainer explainer;
-            if (walked && has_code(exercise)) {
-                explainer = start_explainer(setting, *walked, *exercise, submission, only);
+            if (interpreted && has_code(exercise)) {
+                explainer = start_explainer(setting, *interpreted, *exercise, submission, only);
             }
             grading.exercises.push_back(grade_exercise(setting, *exercise, submission, only, replay));
             if (explainer.valid()) explain_levels(std::move(explainer), grading.exercises.back());

@@ -69,5 +69,5 @@ COMMON := $(call host_objects,$(addprefix starter/common/,files.cpp image_io.cpp
 serial_objects = $(call host_objects,$(filter-out %/main.cpp,$(wildcard starter/$1/*.cpp)))
 
 # Nothing that is built is empty, but a machine that goes down can leave files so, and they would look up to date.
-$(shell find build/host build/gpu build/cpu build/checked build/walked -type f -empty -not -name '*.part' -not -name '*.ii' -not -name '*.[0-9]*' -delete 2>/dev/null)
--include $(shell find build/host build/gpu build/cpu build/checked build/walked -name '*.d' 2>/dev/null)
+$(shell find build/host build/gpu build/cpu build/checked build/interpreted -type f -empty -not -name '*.part' -not -name '*.ii' -not -name '*.[0-9]*' -delete 2>/dev/null)
+-include $(shell find build/host build/gpu build/cpu build/checked build/interpreted -name '*.d' 2>/dev/null)

@@ -21,24 +21,24 @@ pack-thresholds: build/host/bin/calibrate build/gpu/harness.ini $$(BASELINES) $$
 	+@backend=$$($(MAKE) -s BACKEND= backend 2>/dev/null) && { [ $$backend = cpu ] || $(MAKE) -s EXPLAIN=off harness-gpu; } && \
 	build/host/bin/calibrate "$$RUBRIC" --hand-out "$$EXERCISE" $$backend
 
-# And the solutions' estimated times must be there for every card that `make explain` knows.
-build/walked/dist/%.json: build/host/bin/explain build/walked/harness/%.a build/walked/dist/rubric grader/explain/cards.ini \
+# And the solutions' estimated times must be there for every GPU that `make explain` knows.
+build/interpreted/dist/%.json: build/host/bin/explain build/interpreted/harness/%.a build/interpreted/dist/rubric grader/explain/cards.ini \
 		$$(wildcard grader/exercises/$$*/baseline.cu solutions/$$*/*.cu starter/$$*/*.hpp)
-	@echo '  walk    solutions/$*'
+	@echo '  explain solutions/$*'
 	@EXERCISE=$* SUBMISSION= WORKLOAD= build/host/bin/explain --baselines >$(part) || echo {} >$(part)
 	@$(finish)
 
-build/walked/dist/rubric: FORCE
+build/interpreted/dist/rubric: FORCE
 	@mkdir -p $(@D) && { cmp -s "$${RUBRIC:-grader/rubric.ini}" $@ || cp "$${RUBRIC:-grader/rubric.ini}" $@; }
 
 .PHONY: pack-estimates
 pack-estimates: try-explainer
-	+@[ ! -e build/walked/harness.ini ] || $(MAKE) -s $(CHOSEN:%=build/walked/dist/%.json)
+	+@[ ! -e build/interpreted/harness.ini ] || $(MAKE) -s $(CHOSEN:%=build/interpreted/dist/%.json)
 
 BASELINES := $(if $(and $(NVCC_PATH),$(filter-out cpu,$(or $(BACKEND),gpu))),$(CHOSEN:%=build/gpu/dist/%.o))
 ESTIMATES := $(if $(and $(NVCC_PATH),$(EXPLAIN_FLAG)),pack-estimates)
 write_pack = bash tools/dist.sh $1 "$$EXERCISE" '$(if $(BASELINES),build/gpu/dist)' \
-    '$(foreach exercise,$(EXERCISES),$(exercise):$(or $($(exercise)_GIVEN),70))' "$(if $(ESTIMATES),$$([ ! -e build/walked/harness.ini ] || echo build/walked/dist))" \
+    '$(foreach exercise,$(EXERCISES),$(exercise):$(or $($(exercise)_GIVEN),70))' "$(if $(ESTIMATES),$$([ ! -e build/interpreted/harness.ini ] || echo build/interpreted/dist))" \
     "$$RUBRIC" $(SITE_FACTS)
 PACK_TOOLS := build/host/bin/check_pack $(if $(RUBRIC),build/host/bin/grader) $(ESTIMATES)
 # Machine code serves the later GPUs of its own generation too.
@@ -48,7 +48,7 @@ class_files = $(foreach exercise,$1,$(addprefix $(exercise):,$(call student_file
 
 dist: $(PACK_TOOLS) $(if $(BASELINES),pack-thresholds) ## Write build/cuda-lab.tar.gz for students, with the exercises of RUBRIC=, or just EXERCISE="a b"
 	@$(call write_pack,build/cuda-lab.tar.gz)
-	@[ -z '$(UNCOVERED)' ] || printf '%s\n' '' '*** WARNING: THIS PACK CANNOT GRADE ON $(if $(word 2,$(SITE_ARCHS)),ALL OF THE CARDS,THE $(CARD)). ***' \
+	@[ -z '$(UNCOVERED)' ] || printf '%s\n' '' '*** WARNING: THIS PACK CANNOT GRADE ON $(if $(word 2,$(SITE_ARCHS)),ALL OF THE GPUS,THE $(CARD)). ***' \
 	    'Its baselines hold no code for $(UNCOVERED): $(if $(BASELINES),this toolkit or ARCH= leaves it out,they were not built with nvcc).' \
 	    'Build it with the toolkit that students will use, such as: make dist NVCC=/usr/local/cuda-12.9/bin/nvcc' >&2
 	@echo 'To hand it out: tar -xzf build/cuda-lab.tar.gz --strip-components=1 -C $(TEACHING_FOLDER)'
@@ -78,7 +78,7 @@ similarity: ## Rank the pairs of alike submissions in OUT=folder. Takes EARLIER=
 	@[ -n "$$OUT" ] || { echo 'usage: make similarity OUT=<the folder of make grade-class>' >&2; exit 2; }
 	@$(PYTHON) -B -X utf8 -m grader.classroom.similarity "$$OUT" "$$EARLIER" "$$EXERCISE"
 
-calibrate: ## Measure the solutions on this card, and write thresholds for it. SLURM=1 does so on each of site.mk's CARD_NODES
+calibrate: ## Measure the solutions on this GPU, and write thresholds for it. SLURM=1 does so on each of site.mk's CARD_NODES
 ifeq ($(SLURM),1)
 	@for node in $(or $(CARD_NODES),''); do \
 	    $(SRUN) $(SBATCH_OPTIONS) $${node:+--nodelist=$$node} env -u MAKEFLAGS -u MAKELEVEL make calibrate SLURM= "RUBRIC=$$RUBRIC" || exit; done

@@ -26,7 +26,7 @@ $(PROGRAMS): %: build/$(PROGRAM_BACKEND)/bin/%
 build/gpu/doctor: build/gpu/grader/runtime/doctor.o $(gpu_RUNTIME)
 	@$(gpu_LINK) $^ -o $(part) $(gpu_LIBRARIES) && $(finish)
 
-doctor: ## Check job, toolkit, driver and card, and measure the card's ceilings
+doctor: ## Check job, toolkit, driver and GPU, and measure the GPU's peaks
 	@echo 'Compiler  $(or $(CXX_VERSION),none: on the cluster only jobs have one)'
 	@bash tools/doctor.sh job $(ALLOWANCE)
 ifeq ($(NVCC_PATH),)

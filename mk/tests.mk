@@ -15,7 +15,7 @@ build/coverage/solve_cases: $(SERIAL_SOURCES:%.cpp=build/coverage/%.o) build/hos
 	@$(CXX) --coverage $^ -o $(part) -pthread $(FILESYSTEM) && $(finish)
 -include $(wildcard build/coverage/starter/*/*.d)
 
-# Checks of CUDA's behaviour, which the emulator and a real card must both pass.
+# Checks of CUDA's behaviour, which the emulator and a real GPU must both pass.
 define cuda_tests_rule
 build/$1/bin/cuda-tests: $(patsubst %.cu,build/$1/%.o,$(wildcard tests/cuda/*.cu)) $($1_RUNTIME)
 	@mkdir -p $$(@D)
@@ -35,5 +35,5 @@ test: ## Run the project's tests. ONLY=text runs those with that in their name
 check-estimates: explainer ## Hold `make explain` against the recorded counters. ONLY=text chooses kernels
 	@python3 -B -m tests.counters.compare "$$ONLY"
 
-record-counters: build/host/bin/profile harness-gpu ## Measure the kernels that `make explain` is held against, on this card
+record-counters: build/host/bin/profile harness-gpu ## Measure the kernels that `make explain` is held against, on this GPU
 	@python3 -B -m tests.counters.record $(NCU)

@@ -47,7 +47,7 @@ gpu_LIBRARIES := $(addprefix -L,$(CUDA_FOLDERS)) $(addprefix -Wl$(comma)-rpath=,
 
 TRANSLATOR := build/host/translate
 EMUCC := bash grader/runtime/emulator/emucc $(TRANSLATOR)
-# A card's char is signed, also where the host's is not.
+# A GPU's char is signed, also where the host's is not.
 EMULATE := $(EMUCC) $(CXX) -std=c++17 -fsigned-char -Istarter/common
 cpu_COMPILE := $(EMULATE) -O2
 cpu_WARNINGS := $(WARNINGS) -Wno-sign-compare

@@ -12,23 +12,29 @@ unset MAKEFLAGS MAKELEVEL MFLAGS BACKEND ONLY EXERCISE SUBMISSION SEED RUBRIC OU
 rm -rf $logs
 mkdir -p $logs
 
-# Lines of NUMBER, KIND, ID and NAME, with the slow Python tests first.
+doctests_tagged() { if [ "$1" = plain ]; then echo --test-suite-exclude=long,alone; else echo "--test-suite=$1"; fi; }
+export -f doctests_tagged
+
+# Lines of NUMBER, TAG, KIND, ID and NAME, with the slow Python tests first.
 list_tests() {
     {
-        python3 -B -m tests.runner || printf 'python\tall\tthe tests in Python\n'
-        "build/$TEST_BACKEND/bin/cuda-tests" | awk '{ print "cuda\t" NR "\tcuda: " $0 }'
-        build/host/bin/tests --list-test-cases | grep -vE '^(\[doctest\]|=====)' | awk '{ print "doctest\t" NR "\t" $0 }'
+        python3 -B -m tests.runner || printf 'plain\tpython\tall\tthe tests in Python\n'
+        "build/$TEST_BACKEND/bin/cuda-tests" | awk '{ print "plain\tcuda\t" NR "\tcuda: " $0 }'
+        for tag in long alone plain; do
+            build/host/bin/tests "$(doctests_tagged $tag)" --list-test-cases | grep -vE '^(\[doctest\]|=====)' |
+                awk -v tag=$tag '{ print tag "\tdoctest\t" NR "\t" $0 }'
+        done
     } | grep -F -- "$filter" | nl -w1
 }
 
 # Exit code 77 means skipped, with the reason on the last line.
 run_test() {
-    local number kind id name status
-    IFS=$'\t' read -r number kind id name <<<"$1"
+    local number tag kind id name status
+    IFS=$'\t' read -r number tag kind id name <<<"$1"
     local log=build/test-logs/$number.log
     local TIMEFORMAT="%U %S %R ${name//%/%%}"
     { time case $kind in
-    doctest) build/host/bin/tests --first="$id" --last="$id" ;;
+    doctest) build/host/bin/tests "$(doctests_tagged "$tag")" --first="$id" --last="$id" ;;
     cuda) "build/$TEST_BACKEND/bin/cuda-tests" "$id" ;;
     *) if command -v python3 >/dev/null; then python3 -B -m tests.runner "$id"; else echo "needs python3" && (exit 77); fi ;;
     esac >"$log" 2>&1 </dev/null; } 2>>build/test-logs/seconds
@@ -46,19 +52,16 @@ export -f run_test
 tests=$(list_tests)
 [ -n "$tests" ] || { echo "No test has '$filter' in its name." >&2; exit 2; }
 run_all() { xargs -r -d '\n' -n 1 -P "$1" bash -c "run_test \"\$1\"" _; }
-in_groups() { grep -E "${@:2}" $'\t'"($1): " <<<"$tests"; }
+tagged() { awk -F '\t' -v tag="$1" '$2 == tag' <<<"$tests"; }
 {
-    # Tests that measure the card must have it to themselves.
-    # The others spend most of their time on making contexts, which is quicker with one queue.
-    # The long ones start first, or they would end alone.
-    long='stages|unwritten|pack|term|second opinion'
-    # Those that need no card keep the processors busy while it is measured.
-    cardless='dist|downloads|deadlines|marks|platforms|update|againsttherecord'
+    # The long tests start first, or they would end alone. Most spend their time on making contexts, which is quicker
+    # with one queue.
     processors=$(nproc)
-    { in_groups "$long"; in_groups "card|$long|$cardless" -v; } | CUDA_DEVICE_MAX_CONNECTIONS=1 run_all "$processors"
+    { tagged long; tagged plain; } | CUDA_DEVICE_MAX_CONNECTIONS=1 run_all "$processors"
+    # Tests that measure the GPU must have it to themselves. Those that need none keep the processors busy meanwhile.
     [ "$TEST_BACKEND" = cpu ] || processors=$(((processors + 1) / 2))
-    in_groups "$cardless" | CUDA_VISIBLE_DEVICES='' run_all "$processors" &
-    in_groups card | run_all 1
+    tagged gpuless | CUDA_VISIBLE_DEVICES='' run_all "$processors" &
+    tagged alone | run_all 1
     wait
 } | tee $logs/all
 

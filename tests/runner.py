@@ -1,4 +1,7 @@
-"""For tests/run.sh: lists the tests that unittest discovers, or runs the one that is named."""
+"""For tests/run.sh: lists the tests that unittest discovers, or runs the one that is named.
+
+A class's `tag` tells how its tests are scheduled: long, alone or gpuless.
+"""
 
 import sys
 import unittest
@@ -16,9 +19,9 @@ def discover():
 
 
 if len(sys.argv) == 1:
-    for name in discover():
+    for name, test in discover().items():
         group, title = name.split(".")[-2:]
-        print(f"python\t{name}\t{group.lower()}: {title.removeprefix('test_').replace('_', ' ')}")
+        print(f"{getattr(test, 'tag', 'plain')}\tpython\t{name}\t{group.lower()}: {title.removeprefix('test_').replace('_', ' ')}")
     sys.exit(0)
 
 # Only discovery can tell why a module failed to load, but it takes longer than many a test.

@@ -20,6 +20,10 @@ constexpr const char* WARMUP = "tests/kernels/warmup/plain.cu";
 constexpr const char* EQUALISE = "tests/kernels/equalise/plain.cu";
 constexpr const char* RAYTRACER = "tests/kernels/raytracer/plain.cu";
 
+// tests/run.sh schedules by these tags, as in TEST_CASE("name" * TAKES_LONG).
+#define TAKES_LONG doctest::test_suite("long")
+#define NEEDS_THE_GPU_ALONE doctest::test_suite("alone")
+
 bool on_gpu();
 
 // "build/gpu" or "build/cpu".

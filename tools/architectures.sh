@@ -1,5 +1,5 @@
 #!/bin/bash
-# Prints nvcc's flags for the site's card and every card in sight, as far as the toolkit knows them, and
+# Prints nvcc's flags for the site's GPU and every GPU in sight, as far as the toolkit knows them, and
 # PTX for all newer ones. What it cannot cover is explained on standard error.
 #   architectures.sh NVCC SITE_CARD SITE_ARCHS OVERRIDE [--for-pack]
 # With --for-pack there is no PTX. Code for the first GPU of each generation from Volta on takes its place, and runs on
@@ -18,7 +18,7 @@ cure="Use CUDA 12 ('module avail cuda' lists the toolkits): make NVCC=/usr/local
 wanted=$(numbers <<<"$site_archs $in_sight")
 if [ -n "$override" ]; then
     wanted=$(sed "s/native/$(xargs <<<"$in_sight")/; s/\.//g" <<<"$override" | numbers)
-    [ -n "$wanted" ] || { echo "ARCH=$override names no card. Write it like ARCH=sm_70." >&2; exit 1; }
+    [ -n "$wanted" ] || { echo "ARCH=$override names no GPU. Write it like ARCH=sm_70." >&2; exit 1; }
 fi
 
 chosen=()
@@ -27,11 +27,11 @@ for arch in $wanted; do
         chosen+=("$arch")
     elif [ -n "$override" ]; then
         echo "CUDA $version cannot build for ARCH=sm_$arch. It knows: $(xargs <<<"$known")." >&2
-        [ "${arch%[af]}" -gt "$oldest" ] || echo "CUDA 13 dropped the V100 and older cards. $cure" >&2
+        [ "${arch%[af]}" -gt "$oldest" ] || echo "CUDA 13 dropped the V100 and older GPUs. $cure" >&2
         exit 1
     elif [ "${arch%[af]}" -lt "$oldest" ]; then
-        card="the card in this machine"
-        ! grep -qx "$arch" <<<"$site_archs" || card="one of the site's cards"
+        card="the GPU in this machine"
+        ! grep -qx "$arch" <<<"$site_archs" || card="one of the site's GPUs"
         [ "$arch" != "$site_archs" ] || card="the site's $site_card"
         printf 'Warning: CUDA %s cannot build for %s (sm_%s), so this build will not run there.\n%s\n' \
             "$version" "$card" "$arch" "$cure" >&2

@@ -44,7 +44,7 @@ std::string calibrate_level(const Exercise& exercise, const Criterion& criterion
 }
 
 void calibrate(const Harness& harness, const Rubric& rubric) {
-    const Card gpu = probe_card(harness);
+    const Gpu gpu = probe_gpu(harness);
     const Calibrations files(gpu.kind());
     std::string text;
     const auto add = [&](const std::string& more) {
@@ -86,7 +86,7 @@ void state_level(const GpuKind& gpu, const StageTimes& times, const Exercise& ex
 }
 
 void hand_out(const Harness& harness, const Rubric& rubric, const Lines& chosen, bool has_gpu) {
-    const std::optional<Card> in_sight = has_gpu ? std::optional(probe_card(harness)) : std::nullopt;
+    const std::optional<Gpu> in_sight = has_gpu ? std::optional(probe_gpu(harness)) : std::nullopt;
     for (const ExerciseRubric& exercise : rubric.exercises) {
         if (!chosen.empty() && !is_listed(chosen, exercise.exercise->facts.name)) continue;
         for (const Criterion& criterion : exercise.criteria) {

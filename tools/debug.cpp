@@ -68,7 +68,7 @@ Lines commands_for_cuda_gdb(const Extent& block, const Extent& thread, const std
     for (const Activity& activity : reply.activities) {
         if (activity.step == Kernel) kernels.insert(plain_kernel_name(activity));
     }
-    // Until the card's code is loaded, a kernel's name means the host's stub, which knows no blockIdx.
+    // Until the GPU's code is loaded, a kernel's name means the host's stub, which knows no blockIdx.
     Lines commands = {"set breakpoint pending on"};
     for (const std::string& kernel : kernels) {
         commands.push_back(
@@ -93,7 +93,7 @@ int debug(const std::string& folder, const std::string& debugger) {
     }
     const ScratchFolder scratch;
     const Setting setting{
-        target.rubric,  harness, harness.on_gpu() ? std::optional(probe_card(harness)) : std::nullopt, 0,
+        target.rubric,  harness, harness.on_gpu() ? std::optional(probe_gpu(harness)) : std::nullopt, 0,
         scratch.path(), ""};
     const Session session(setting, target.exercise, target.submission,
                           harness.on_gpu() ? Lines{"-G", "-g"} : Lines{"-O0", "-g2"});

@@ -19,13 +19,13 @@ profiler() {
     local only_root
     only_root=$(sed -n 's/^RmProfilingAdminOnly: //p' "${1:-/proc/driver/nvidia/params}" 2>/dev/null)
     case $only_root in
-    0) echo "Profiler  everyone may read the card's counters, as make profile does" ;;
-    1) echo "Profiler  only root may read the card's counters. Others use make explain in place of make profile" ;;
-    *) echo "Profiler  the driver does not say who may read the card's counters. Try make profile" ;;
+    0) echo "Profiler  everyone may read the GPU's counters, as make profile does" ;;
+    1) echo "Profiler  only root may read the GPU's counters. Others use make explain in place of make profile" ;;
+    *) echo "Profiler  the driver does not say who may read the GPU's counters. Try make profile" ;;
     esac
 }
 
-# The card of that name, or else the last of that capability.
+# The GPU of that name, or else the last of that capability.
 published() {
     awk -F ' *= *' -v name="$1" -v capability="${2//[^0-9]/}" '
         /^\[/ { card = toupper(substr($0, 2, index($0, "]") - 2)); if (card == toupper(name)) named = card }
@@ -38,8 +38,8 @@ published() {
             printf "  memory (read + written)  %8.1f GB/s\n", fact[card, "gb_per_s"]
             printf "  float                    %8.1f GFLOP/s\n", 2 * cycles * fact[card, "float"]
             printf "  double                   %8.1f GFLOP/s\n", 2 * cycles * fact[card, "double"]
-            printf "  link, each way           %8.1f GB/s\n", fact[card, "link_gb_per_s"]
-            printf "  %d multiprocessors, %d MiB of L2 cache, 1024 threads a block\n", fact[card, "multiprocessors"], fact[card, "l2_mb"]
+            printf "  PCIe, each way           %8.1f GB/s\n", fact[card, "link_gb_per_s"]
+            printf "  %d SMs, %d MiB of L2 cache, 1024 threads a block\n", fact[card, "multiprocessors"], fact[card, "l2_mb"]
         }' grader/explain/cards.ini
 }
 

@@ -27,36 +27,36 @@ constexpr std::size_t WIDTH = 100;
 
 // The median of a few timed calls, as the grader takes it. Nothing if they fail: the estimate stands by
 // itself.
-std::optional<double> measure(const Target& target, const Card& card) {
+std::optional<double> measure(const Target& target, const Gpu& gpu) {
     try {
         Harness harness("build/gpu");
         target.origin.confine(harness);
-        const Setting setting{target.rubric, harness, card, 1, "", ""};
+        const Setting setting{target.rubric, harness, gpu, 1, "", ""};
         Session session(setting, target.exercise, target.submission);
         if (session.build_fault()) return std::nullopt;
-        Contest& contest = session.contest(target.workload);
-        contest.time_until(target.rubric.pairs);
-        if (contest.fault) return std::nullopt;
-        return contest.median_of(&Contest::Pair::student, &Times::kernel_ms);
+        PairedBenchmark& benchmark = session.benchmark(target.workload);
+        benchmark.time_until(target.rubric.pairs);
+        if (benchmark.fault) return std::nullopt;
+        return benchmark.median_of(&PairedBenchmark::Pair::student, &Times::kernel_ms);
     } catch (const std::runtime_error&) {
         return std::nullopt;
     }
 }
 
-std::optional<Card> card_in_sight() {
+std::optional<Gpu> gpu_in_sight() {
     try {
-        return variable("TOOL_BACKEND") == "gpu" ? std::optional(probe_card(Harness("build/gpu")))
+        return variable("TOOL_BACKEND") == "gpu" ? std::optional(probe_gpu(Harness("build/gpu")))
                                                  : std::nullopt;
     } catch (const MachineFault&) {
         return std::nullopt;
     }
 }
 
-CardModel named_card(const std::string& name) {
-    if (const std::optional<CardModel> card = find_card(name)) return *card;
+GpuModel named_gpu(const std::string& name) {
+    if (const std::optional<GpuModel> gpu = find_gpu_model(name)) return *gpu;
     Lines names;
-    for (const CardModel& card : read_cards()) names.push_back(card.name);
-    throw std::invalid_argument("there is no card '" + name + "'. Choose from: " + join(names, ", ") +
+    for (const GpuModel& gpu : read_gpu_models()) names.push_back(gpu.name);
+    throw std::invalid_argument("there is no GPU '" + name + "'. Choose from: " + join(names, ", ") +
                                 ", or add yours to grader/explain/cards.ini.");
 }
 
@@ -83,7 +83,7 @@ int refuse(const Unexplained& error, const Exercise& exercise, const std::string
     const bool is_wrong = error.reason == Unexplained::WrongWork;
     std::printf("%s\n", wrap(error.what(), WIDTH).c_str());
     if (is_wrong) {
-        std::printf("Mend that first. `make grade EXERCISE=%s` looks for the cause.\n",
+        std::printf("Fix that first. `make grade EXERCISE=%s` looks for the cause.\n",
                     exercise.facts.name.c_str());
     }
     if (fs::exists(folder + "/explain.html")) {
@@ -102,29 +102,29 @@ int refuse(const Unexplained& error, const Exercise& exercise, const std::string
 int explain() {
     const Target target;
     const Exercise& exercise = *target.exercise.exercise;
-    Harness harness(WALKED_HARNESS);
+    Harness harness(INTERPRETED_HARNESS);
     if (const std::string note = target.origin.confine(harness); !note.empty()) std::puts(note.c_str());
-    const std::optional<Card> in_sight = card_in_sight();
-    const std::optional<CardModel> known = in_sight ? find_card(in_sight->name) : std::nullopt;
-    const CardModel card =
-        !variable("FOR").empty() ? named_card(variable("FOR")) : known.value_or(site_card(harness));
-    const bool is_this_card = known && known->name == card.name;
+    const std::optional<Gpu> in_sight = gpu_in_sight();
+    const std::optional<GpuModel> known = in_sight ? find_gpu_model(in_sight->name) : std::nullopt;
+    const GpuModel gpu =
+        !variable("FOR").empty() ? named_gpu(variable("FOR")) : known.value_or(site_gpu(harness));
+    const bool is_this_gpu = known && known->name == gpu.name;
 
     const std::string folder = variable("TOOL_OUT", "build/explain");
     fs::create_directories(folder);
     try {
         const auto [sources, fault] = target.submission.read_sources(exercise);
         if (fault) throw Unexplained(Unexplained::WrongWork, fault.sentence());
-        Explainer explainer(harness, target.exercise, sources, card);
+        Explainer explainer(harness, target.exercise, sources, gpu);
 
         // Only now is it known to end.
-        const bool measures = in_sight && (is_this_card || variable("FOR").empty());
+        const bool measures = in_sight && (is_this_gpu || variable("FOR").empty());
         auto measured = std::async(
             side_by_side(), [&] { return measures && in_sight ? measure(target, *in_sight) : std::nullopt; });
         if (measures && !known) {
             explainer.notes.push_back("The " + in_sight->name +
                                       " in this machine is not in grader/explain/cards.ini, so the estimate "
-                                      "is for another card than the measurement.");
+                                      "is for another GPU than the measurement.");
         }
         SpeedReport report = make_report(explainer, target.workload);
         report.measured_ms = measured.get();
@@ -149,7 +149,7 @@ int main(int argc, char** /*argv*/) {
             Progress::show();
             return explain();
         }
-        const Harness harness(WALKED_HARNESS);
+        const Harness harness(INTERPRETED_HARNESS);
         std::fputs(estimate_all_stages(harness, Target().exercise).c_str(), stdout);
         return 0;
     } catch (const std::exception& error) {

@@ -80,7 +80,7 @@ int profile(const Lines& ncu) {
     const Harness harness("build/gpu");
     const std::string folder = variable("TOOL_OUT", "build/profile");
     target.rubric.gpu_call = {};  // each kernel runs many times over
-    const Setting setting{target.rubric, harness, probe_card(harness), 0, folder, ""};
+    const Setting setting{target.rubric, harness, probe_gpu(harness), 0, folder, ""};
     const Session session(setting, target.exercise, target.submission);
     const Job job = exercise.make_job(target.workload);
     const std::string report = folder + "/" + exercise.facts.name + ".ncu-rep";
@@ -101,7 +101,7 @@ int profile(const Lines& ncu) {
     }
 
     std::printf("%s at %s, measured by Nsight Compute on %s\n\n", exercise.facts.name.c_str(),
-                exercise.describe(target.workload).c_str(), setting.gpu().name.c_str());
+                exercise.describe(target.workload).c_str(), setting.measured_gpu().name.c_str());
     constexpr std::size_t MOST_SHOWN = 6;
     Counters counters;
     double ms = 0;
@@ -120,11 +120,11 @@ int profile(const Lines& ncu) {
         "with ncu --import.\n",
         ms, launches.size(), launches.size() == 1 ? "" : "es",
         describe_counters(counters, job.output_samples()).c_str(), report.c_str());
-    write_file(
-        folder + "/profile.json",
-        nlohmann::ordered_json{{"format", 1}, {"card", setting.gpu().name}, {"ms", ms}, {"counts", counters}}
-                .dump(1) +
-            "\n");
+    write_file(folder + "/profile.json",
+               nlohmann::ordered_json{
+                   {"format", 1}, {"card", setting.measured_gpu().name}, {"ms", ms}, {"counts", counters}}
+                       .dump(1) +
+                   "\n");
     return 0;
 }
 

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "grader/running/contest.hpp"
+#include "grader/running/paired_benchmark.hpp"
 #include "grader/running/stages.hpp"
 #include "starter/common/command_line.hpp"
 #include "starter/common/image_io.hpp"

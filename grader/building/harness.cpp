@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "grader/building/build_output.hpp"
-#include "grader/building/last_word.hpp"
+#include "grader/building/nvcc_validation.hpp"
 #include "grader/building/object_file.hpp"
 #include "grader/core/ini.hpp"
 #include "starter/common/files.hpp"
@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-bool names_a_card(const std::string& flag) {
+bool names_a_gpu(const std::string& flag) {
     return starts_with(flag, "-gencode=");
 }
 
@@ -51,7 +51,7 @@ Harness::Harness(std::string folder) : folder_(std::move(folder)) {
     stages_ = split(settings.text("stages"));
     stand_ins_ = split(settings.text("stand_ins"));
     toolchain_ = settings.text("versions");
-    for (const std::string& flag : compile_) toolchain_ += names_a_card(flag) ? "" : " " + flag;
+    for (const std::string& flag : compile_) toolchain_ += names_a_gpu(flag) ? "" : " " + flag;
 }
 
 Lines Harness::stages(const Exercise& exercise) const {
@@ -93,11 +93,11 @@ bool Harness::try_sandbox() {
 
 void Harness::build_only_for(const std::string& architecture) {
     const auto found = std::find_if(compile_.begin(), compile_.end(), [&](const std::string& flag) {
-        return names_a_card(flag) && flag.substr(flag.rfind('=') + 1) == architecture;
+        return names_a_gpu(flag) && flag.substr(flag.rfind('=') + 1) == architecture;
     });
     if (found == compile_.end()) return;
     Lines flags;
-    std::remove_copy_if(compile_.begin(), compile_.end(), std::back_inserter(flags), names_a_card);
+    std::remove_copy_if(compile_.begin(), compile_.end(), std::back_inserter(flags), names_a_gpu);
     compile_ = flags + Lines{*found};
 }
 
@@ -131,7 +131,7 @@ Fault Harness::build(const Exercise& exercise, const Sources& sources, const Scr
     };
     Finished step = nvcc_.empty() || !flags.empty()
                         ? compile()
-                        : give_nvcc_the_last_word(compile, ask_nvcc, folder + exercise.file());
+                        : compile_validated(compile, ask_nvcc, folder + exercise.file());
     const auto link = [&](const Lines& objects, const std::string& program) {
         return run(link_ + objects +
                    Lines{"-Wl,--whole-archive", archive(exercise), "-Wl,--no-whole-archive", "-o", program} +

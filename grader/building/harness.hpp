@@ -24,7 +24,7 @@ public:
     // Where there is an nvcc, the emulator's builds ask it whether a file is CUDA. From now on they do not.
     void skip_nvcc() { nvcc_.clear(); }
 
-    // From now on, nvcc builds for this card alone, if it is among those that it was to build for.
+    // From now on, nvcc builds for this GPU alone, if it is among those that it was to build for.
     void build_only_for(const std::string& architecture);
 
     bool is_sandboxed() const { return sandbox_.uses_bubblewrap; }
@@ -76,6 +76,6 @@ std::string worker_without_serial(const ScratchFolder& scratch);
 // A worker's environment. Eager loading keeps the loading of a kernel out of its first launch.
 Lines with_worker_environment(Lines command);
 
-// May start such a command. A context with one queue to the card is made in half the time, but its streams
+// May start such a command. A context with one queue to the GPU is made in half the time, but its streams
 // cannot overlap.
 inline const std::string ONE_QUEUE = "CUDA_DEVICE_MAX_CONNECTIONS=1";

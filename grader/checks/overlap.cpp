@@ -5,7 +5,8 @@
 #include "grader/marking/failure.hpp"
 #include "grader/rubric/cases.hpp"
 
-Mark judge_overlap(const std::vector<Contest::Pair>& pairs, const Reply& last_call, double threshold) {
+Mark judge_overlap(const std::vector<PairedBenchmark::Pair>& pairs, const Reply& last_call,
+                   double threshold) {
     constexpr double MOST_PAGEABLE = 0.1;  // of the bytes, which leaves room for tables
     for (const Step step : {Upload, Download}) {
         double pageable_bytes = 0;
@@ -43,10 +44,10 @@ public:
 
     Verdict run(Session& session, const Criterion& /*criterion*/,
                 const Verdicts& /*earlier*/) const override {
-        Contest& contest = session.contest(workload_);
-        contest.time_until(session.setting.rubric.pairs);
-        if (contest.fault) return failed_contest(session, contest);
-        return judge_overlap(contest.pairs, contest.last_reply, threshold_);
+        PairedBenchmark& benchmark = session.benchmark(workload_);
+        benchmark.time_until(session.setting.rubric.pairs);
+        if (benchmark.fault) return failed_benchmark(session, benchmark);
+        return judge_overlap(benchmark.pairs, benchmark.last_reply, threshold_);
     }
 
 private:

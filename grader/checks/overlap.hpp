@@ -3,6 +3,6 @@
 #pragma once
 
 #include "grader/marking/verdict.hpp"
-#include "grader/running/contest.hpp"
+#include "grader/running/paired_benchmark.hpp"
 
-Mark judge_overlap(const std::vector<Contest::Pair>& pairs, const Reply& last_call, double threshold);
+Mark judge_overlap(const std::vector<PairedBenchmark::Pair>& pairs, const Reply& last_call, double threshold);

@@ -70,21 +70,21 @@ std::optional<Verdict> check_without_serial(const Session& session, const std::v
 }
 
 std::optional<Verdict> check_timed_size(Session& session) {
-    Contest& contest = session.contest(session.rubric.timed);
+    PairedBenchmark& benchmark = session.benchmark(session.rubric.timed);
     const auto host_ms = [&] {
-        const Reply& reply = contest.last_reply;
+        const Reply& reply = benchmark.last_reply;
         return reply.summary.call_ms - reply.summary.host_ms[Context] - Times(reply).device_ms;
     };
     constexpr std::size_t TRIES = 3;  // a loaded machine may stall one call, but not all
     for (std::size_t tries = 1; tries <= TRIES; ++tries) {
-        contest.run_until(tries);
-        if (contest.result_was_wrong()) {
-            Mark mark = failed_contest(session, contest).mark;
+        benchmark.run_until(tries);
+        if (benchmark.result_was_wrong()) {
+            Mark mark = failed_benchmark(session, benchmark).mark;
             if (mark.hints.empty()) mark.hints = {large_inputs_only()};
             return mark;
         }
-        if (contest.fault || contest.obstacle) return std::nullopt;
-        contest.look_ahead();  // for the next try, or for the levels
+        if (benchmark.fault || benchmark.obstacle) return std::nullopt;
+        benchmark.look_ahead();  // for the next try, or for the levels
         if (host_ms() <= session.setting.rubric.host_ms) return std::nullopt;
     }
     return not_from_gpu(format(

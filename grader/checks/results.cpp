@@ -3,9 +3,9 @@
 #include <future>
 #include <set>
 
+#include "grader/checks/cross_check.hpp"
 #include "grader/checks/large_inputs.hpp"
 #include "grader/checks/provenance.hpp"
-#include "grader/checks/witness.hpp"
 #include "grader/marking/failure.hpp"
 #include "grader/marking/memory.hpp"
 #include "grader/rubric/cases.hpp"
@@ -40,7 +40,7 @@ std::vector<Case> operator+(std::vector<Case> first, const std::vector<Case>& se
 std::vector<Case> listed_cases(const Session& session) {
     const ExerciseRubric& rubric = session.rubric;
     return rubric.cases + small_workloads(rubric) +
-           (session.setting.card ? rubric.gpu_cases + rubric.slow_cases : std::vector<Case>());
+           (session.setting.gpu ? rubric.gpu_cases + rubric.slow_cases : std::vector<Case>());
 }
 
 std::vector<Case> random_cases(const Session& session) {
@@ -114,21 +114,22 @@ public:
         if (!is_known_clean) {
             const Lines& patterns = is_first ? session.exercise.facts.patterns : patterns_;
             small_cases = select_cases(examiner, session.rubric.memory_cases, patterns);
-            const std::shared_future<Testimony> twin =
-                std::async(std::launch::async, hear_the_twin, std::cref(session),
+            const std::shared_future<CrossCheck> emulated =
+                std::async(std::launch::async, cross_check, std::cref(session),
                            small_cases + select_cases(examiner, {session.rubric.probe}, patterns));
             const auto work = [&] {
                 audit.wait();
-                if (answers_for_timed_size(session)) session.contest(session.rubric.timed).look_ahead();
+                if (answers_for_timed_size(session)) session.benchmark(session.rubric.timed).look_ahead();
                 examiner.call(
                     session.exercise.make_job(session.rubric.probe));  // a new worker, ready to be timed
             };
-            const MemoryCheck memory = check_memory(session, examiner, small_cases,
-                                                    {work, [twin] { return twin.get().sees_every_race; }});
+            const MemoryCheck memory =
+                check_memory(session, examiner, small_cases,
+                             {work, [emulated] { return emulated.get().sees_every_race; }});
             if (!memory.checkers.empty()) verdict.mark.summary += "; clean under " + memory.checkers;
             verdict.remarks.warnings = memory.warnings;
             check_own_arrays(session, examiner, small_cases + cases);
-            faults = twin.get().faults;
+            faults = emulated.get().faults;
         }
         weigh_unwritten_reads(session, examiner, small_cases);
         if (examiner.findings.unwritten_is_harmless) {  // and at every other size too?
@@ -189,7 +190,7 @@ private:
     }
 
     bool answers_for_timed_size(const Session& session) const {
-        return session.setting.card && covers(session.rubric.timed.pattern);
+        return session.setting.gpu && covers(session.rubric.timed.pattern);
     }
 
     static Lines show_result(const Session& session, Examiner& examiner, const Criterion& criterion) {

@@ -11,15 +11,15 @@ namespace {
 
 constexpr double CALL_SLACK_MS = 100;
 
-SpeedEvidence gather(const Session& session, const Contest& contest, const LevelHere& here) {
+SpeedEvidence gather(const Session& session, const PairedBenchmark& benchmark, const LevelHere& here) {
     const auto of_baseline = [&](double Times::* time) {
-        return contest.median_of(&Contest::Pair::baseline, time);
+        return benchmark.median_of(&PairedBenchmark::Pair::baseline, time);
     };
-    SpeedEvidence evidence{contest.ratio(),
-                           contest.spread(),
-                           contest.median_of(&Contest::Pair::student, &Times::kernel_ms),
-                           session.setting.gpu().floor_ms(contest.last_job),
-                           contest.median_of(&Contest::Pair::student, &Times::call_ms),
+    SpeedEvidence evidence{benchmark.ratio(),
+                           benchmark.spread(),
+                           benchmark.median_of(&PairedBenchmark::Pair::student, &Times::kernel_ms),
+                           session.setting.measured_gpu().floor_ms(benchmark.last_job),
+                           benchmark.median_of(&PairedBenchmark::Pair::student, &Times::call_ms),
                            of_baseline(&Times::call_ms)};
     if (session.setting.harness.has_stand_in(session.exercise)) {
         evidence.ratio = here.is_provisional ? evidence.ratio * session.rubric.stand_in_ratio
@@ -99,31 +99,31 @@ public:
     Verdict run(Session& session, const Criterion& criterion, const Verdicts& /*earlier*/) const override {
         const Rubric& rubric = session.setting.rubric;
         const LevelHere here = level_here(session, criterion);
-        Contest& contest = session.contest(level_.workload);
-        contest.time_until(rubric.pairs);
-        if (!contest.fault && !here.is_provisional &&
-            needs_more_pairs(gather(session, contest, here), here.threshold)) {
-            contest.time_until(rubric.most_pairs);
+        PairedBenchmark& benchmark = session.benchmark(level_.workload);
+        benchmark.time_until(rubric.pairs);
+        if (!benchmark.fault && !here.is_provisional &&
+            needs_more_pairs(gather(session, benchmark, here), here.threshold)) {
+            benchmark.time_until(rubric.most_pairs);
         }
-        if (contest.fault) return failed_contest(session, contest);
-        if (contest.trace_was_incomplete) {
+        if (benchmark.fault) return failed_benchmark(session, benchmark);
+        if (benchmark.trace_was_incomplete) {
             return {Mark::failed("no speed points: some of the launches could not be traced"),
                     {{}, {criterion.id + ": more kernels were launched than were traced."}}};
         }
 
-        const SpeedEvidence evidence = gather(session, contest, here);
+        const SpeedEvidence evidence = gather(session, benchmark, here);
         Verdict verdict = judge_speed(evidence, criterion.id, here.threshold, rubric.call_factor);
         const auto bytes =
-            static_cast<double>(contest.last_job.input_bytes() + contest.last_job.output_bytes());
-        if (serial_threshold_ == 0 && bytes <= session.setting.gpu().l2_bytes) {
+            static_cast<double>(benchmark.last_job.input_bytes() + benchmark.last_job.output_bytes());
+        if (serial_threshold_ == 0 && bytes <= session.setting.measured_gpu().l2_bytes) {
             verdict.remarks.flags.push_back(
-                criterion.id + ": the workload fits in this card's L2 cache. Enlarge it in the rubric.");
+                criterion.id + ": the workload fits in this GPU's L2 cache. Enlarge it in the rubric.");
         }
         if (partial_share(verdict.mark) > 0) {
             verdict.mark.summary += format(", and earns a part from %.3gx", partial_from_ * here.threshold);
         }
         if (verdict.mark.status == Status::Passed || partial_share(verdict.mark) > 0) {
-            verdict.mark = with_conditions(verdict.mark, session, contest, evidence);
+            verdict.mark = with_conditions(verdict.mark, session, benchmark, evidence);
         }
         return here.is_provisional ? leave_open(session, verdict, evidence) : verdict;
     }
@@ -140,9 +140,9 @@ private:
     }
 
     // What the rubric asks for besides the ratio.
-    Mark with_conditions(Mark mark, const Session& session, const Contest& contest,
+    Mark with_conditions(Mark mark, const Session& session, const PairedBenchmark& benchmark,
                          const SpeedEvidence& evidence) const {
-        const Activity* kernel = contest.last_reply.longest_kernel();
+        const Activity* kernel = benchmark.last_reply.longest_kernel();
         if (!kernel_.empty() && kernel != nullptr && plain_kernel_name(*kernel) != kernel_) {
             return Mark::failed(
                 "fast enough for points, but the kernel is called " + plain_kernel_name(*kernel),
@@ -190,7 +190,7 @@ Verdict judge_speed(const SpeedEvidence& evidence, const std::string& id, double
                                     decimals, evidence.ratio, 100 * evidence.spread, threshold));
     if (evidence.kernel_ms < evidence.floor_ms / 2) {
         const std::string flag =
-            format("%s: %.4f ms is under half of the %.4f ms that this card needs just to copy the data.",
+            format("%s: %.4f ms is under half of the %.4f ms that this GPU needs just to copy the data.",
                    id.c_str(), evidence.kernel_ms, evidence.floor_ms);
         return {
             Mark::failed("no speed points: the time is too short to be true", {{"impossible time", flag}}),

@@ -1,4 +1,4 @@
-// check = speed: the ratio to the baseline, on the same card in the same run.
+// check = speed: the ratio to the baseline, on the same GPU in the same run.
 #pragma once
 
 #include "grader/marking/verdict.hpp"

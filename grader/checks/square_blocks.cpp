@@ -3,7 +3,7 @@
 
 namespace {
 
-constexpr unsigned LARGEST_SQUARE_SIDE = 32;  // every card allows 1024 threads a block
+constexpr unsigned LARGEST_SQUARE_SIDE = 32;  // every GPU allows 1024 threads a block
 
 std::string way_round(const Criterion& criterion) {
     if (criterion.implied_by.empty()) return "";
@@ -41,7 +41,7 @@ public:
                 return Mark::failed(
                     format("the blocks have %ux%ux%u threads", block[0], block[1], block[2]),
                     {{"block shape",
-                      "The task asks for the largest square that the card's limit on threads a "
+                      "The task asks for the largest square that the GPU's limit on threads a "
                       "block allows. `make doctor` prints that limit." +
                           way_round(criterion)}});
             }

@@ -49,7 +49,7 @@ constexpr Wording WORDINGS[] = {
     {Cause::NoRoom, "no-room",
      "There is no room to build in $: #. Free some space, or set TMPDIR to a folder that has it."},
     {Cause::BrokenTools, "broken-tools",
-     "The compiler does not work on this machine:\n#\nIf an earlier build was cut short, `make clean` mends "
+     "The compiler does not work on this machine:\n#\nIf an earlier build was cut short, `make clean` fixes "
      "that."},
     {Cause::CannotRun, "cannot-run", "A program that is known to be right does not run on this machine. #"},
     {Cause::NoTrace, "no-trace",

@@ -4,7 +4,7 @@
 //   grader: the members of Request, then each input's bytes unless `reuse_input`
 //   worker: if it `waits_for_its_turn`, a Frame::Rest, which the grader answers in kind
 //   worker: findings; each output as a list of bytes; findings; Summary; then lists of Activity, Launch,
-//           ReportedTime, the message and the walker's profile
+//           ReportedTime, the message and the PTX interpreter's profile
 //
 // A list is a 64-bit count followed by its items. Each finding follows a Frame::Finding, and Frame::Rest ends
 // them.
@@ -70,8 +70,8 @@ struct CallOptions {
     bool samples_blocks =
         false;             // on the emulator: run a few blocks of each launch, and leave the rest poison
     int thread_order = 0;  // on the emulator: forward, reverse, shuffled
-    double walk_budget =
-        0;  // for the walker: warp instructions in which to run all blocks, or 0 to count a sample
+    double instruction_budget =
+        0;  // for the PTX interpreter: warp instructions in which to run all blocks, or 0 to count a sample
 };
 constexpr int THREAD_ORDERS = 3;
 

@@ -34,7 +34,7 @@ Hint explain_refusal(const Launch& launch) {
         text += format("A block may be at most %u threads deep in z.", MAX_BLOCK_DEPTH);
     } else {
         text += "It says " + excerpt(launch.error, 1) +
-                ". The block may need more registers or shared memory than a multiprocessor has; try fewer "
+                ". The block may need more registers or shared memory than an SM has; try fewer "
                 "threads.";
     }
     return {"launch refused", text + " CUCH(cudaGetLastError()) after a launch tells you so at once."};
@@ -83,7 +83,7 @@ constexpr std::pair<const char*, const char*> USUAL_CAUSES[] = {
     {"cudaErrorNotReady",
      "The event has not been reached yet. Call cudaEventSynchronize on the later event before "
      "cudaEventElapsedTime."},
-    {"cudaErrorInvalidDevice ", "Slurm numbers the cards of each job from 0, so use cudaSetDevice(0)."},
+    {"cudaErrorInvalidDevice ", "Slurm numbers the GPUs of each job from 0, so use cudaSetDevice(0)."},
     {"cudaErrorHostMemoryAlreadyRegistered",
      "Each cudaHostRegister needs its cudaHostUnregister before the function returns."},
 };

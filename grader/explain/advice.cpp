@@ -7,8 +7,8 @@
 
 namespace {
 
-constexpr double WORTH_MENDING = 0.12, WORTH_MENDING_AT_THE_TOP = 0.3;  // of the time that is left
-constexpr double WORTH_MENDING_NEAR_A_LEVEL = 0.05;
+constexpr double WORTH_FIXING = 0.12, WORTH_FIXING_AT_THE_TOP = 0.3;  // of the time that is left
+constexpr double WORTH_FIXING_NEAR_A_LEVEL = 0.05;
 constexpr double WITHIN_TUNING = 1.5;  // a level that is nearer may need no new idea
 
 // The exercise's own lesson for a cause, or else the general one.
@@ -45,10 +45,10 @@ public:
         : counted_(counted),
           exercise_(std::move(exercise)),
           level_(std::move(level)),
-          version_{counted.walk.sites},
+          version_{counted.profile.sites},
           ms_(counted.estimate.ms) {}
 
-    // Mends the costliest, and then looks at what is left, so that no saving is counted twice.
+    // Fixes the costliest, and then looks at what is left, so that no saving is counted twice.
     void mend(std::vector<Suspect> suspects, double least_share) {
         while (true) {
             std::optional<Suspicion> best;
@@ -58,7 +58,7 @@ public:
                 std::optional<Suspicion> found = (*suspect)(counted_, version_);
                 const double ms =
                     found
-                        ? estimate(counted_.walk, counted_.card, found->mended.sites, found->mended.relief).ms
+                        ? estimate(counted_.profile, counted_.gpu, found->fixed.sites, found->fixed.relief).ms
                         : ms_;
                 if (!(ms < best_ms)) continue;
                 best = std::move(found);
@@ -76,24 +76,25 @@ public:
                 advice.push_back({best->cause, best->place, saving,
                                   word(counted_, best->place, best->counted, cost, *lesson)});
             }
-            version_ = std::move(best->mended);
+            version_ = std::move(best->fixed);
             ms_ = best_ms;
             suspects.erase(best_suspect);
         }
     }
 
-    // Where a level needs another algorithm, and no mending reaches it.
+    // Where a level needs another algorithm, and no fixing reaches it.
     void think_again(const Goal& goal) {
         const std::optional<IniSection> lesson = new_design_for(goal, exercise_);
         const double needed_ms = counted_.estimate.ms / goal.factor;
         if (!lesson || ms_ <= needed_ms) return;
-        const std::vector<LineCounts> lines = count_lines(counted_.walk, counted_.estimate);
+        const std::vector<LineCounts> lines = count_lines(counted_.profile, counted_.estimate);
         const auto hottest = std::max_element(lines.begin(), lines.end(),
                                               [](const auto& a, const auto& b) { return a.share < b.share; });
         const Place place = hottest == lines.end() ? Place{} : hottest->place;
         const std::string seen =
             "The kernels run " +
-            three_digits(counted_.walk.counters()["warp_instructions"] * WARP_LANES / counted_.walk.outputs) +
+            three_digits(counted_.profile.counters()["warp_instructions"] * WARP_LANES /
+                         counted_.profile.outputs) +
             " instructions for each output" +
             (place.line == 0 ? "." : ", " + three_digits(hottest->all_instructions()) + " of them here.");
         const std::string cost =
@@ -121,10 +122,10 @@ std::vector<Advice> advise(const Counted& counted, const std::string& exercise, 
                            const std::optional<Goal>& goal) {
     Adviser adviser(counted, exercise, goal ? goal->level : "");
     const bool is_near = goal && goal->factor < WITHIN_TUNING;
-    const double least_share = aims_higher ? WORTH_MENDING : WORTH_MENDING_AT_THE_TOP;
-    adviser.mend(faults_of_speed(), is_near ? WORTH_MENDING_NEAR_A_LEVEL : least_share);
+    const double least_share = aims_higher ? WORTH_FIXING : WORTH_FIXING_AT_THE_TOP;
+    adviser.mend(faults_of_speed(), is_near ? WORTH_FIXING_NEAR_A_LEVEL : least_share);
     const bool needs_a_new_design = goal && new_design_for(*goal, exercise);
-    if (aims_higher && !needs_a_new_design) adviser.mend(habits_of_plain_kernels(), WORTH_MENDING);
+    if (aims_higher && !needs_a_new_design) adviser.mend(habits_of_plain_kernels(), WORTH_FIXING);
     if (goal) adviser.think_again(*goal);
 
     constexpr double TOO_SMALL_TO_NAME = 0.03;

@@ -1,4 +1,4 @@
-// The few things that are most worth mending.
+// The few things that are most worth fixing.
 #pragma once
 
 #include "grader/explain/suspects.hpp"

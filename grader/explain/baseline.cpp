@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-using Json = nlohmann::json;  // by workload, card and stage, the time and the work in ms. A stage that gets a
+using Json = nlohmann::json;  // by workload, GPU and stage, the time and the work in ms. A stage that gets a
                               // workload wrong has none
 const std::string BASELINE = "baseline";
 
@@ -33,24 +33,24 @@ std::set<Case> workloads_of_levels(const ExerciseRubric& rubric) {
     return workloads;
 }
 
-// `cards` are of one generation, which gets the same code.
+// `GPUs` are of one generation, which gets the same code.
 void add_estimates(Json& times, const Harness& harness, const ExerciseRubric& rubric,
-                   const std::set<Case>& workloads, const std::vector<CardModel>& cards) {
+                   const std::set<Case>& workloads, const std::vector<GpuModel>& gpus) {
     const Exercise& exercise = *rubric.exercise;
     const Progress progress("estimating the solutions of " + exercise.facts.name + ", once for the " +
-                            cards.back().name);
+                            gpus.back().name);
     const std::set<Case> of_levels = workloads_of_levels(rubric);
     const bool has_level = std::any_of(workloads.begin(), workloads.end(),
                                        [&](const Case& workload) { return of_levels.count(workload) > 0; });
     const std::string baseline = read_file(source_of(exercise, BASELINE));
     for (const std::string& stage : Lines{BASELINE} + (has_level ? stages_of(exercise) : Lines())) {
-        const auto time_on = [&](const Case& workload, const CardModel& card) -> Json& {
-            return times[exercise.id(workload)][card.name];
+        const auto time_on = [&](const Case& workload, const GpuModel& gpu) -> Json& {
+            return times[exercise.id(workload)][gpu.name];
         };
         if (contains(baseline, "/" + source_of(exercise, stage) + '"')) {
             for (const Case& workload : workloads) {
-                for (const CardModel& card : cards)
-                    time_on(workload, card)[stage] = time_on(workload, card)[BASELINE];
+                for (const GpuModel& gpu : gpus)
+                    time_on(workload, gpu)[stage] = time_on(workload, gpu)[BASELINE];
             }
             continue;
         }
@@ -59,13 +59,13 @@ void add_estimates(Json& times, const Harness& harness, const ExerciseRubric& ru
             const Sources sources = {
                 {exercise.file(),
                  "#include \"" + fs::absolute(source_of(exercise, stage)).string() + "\"\n"}};
-            WalkedBuild build(Harness(harness.folder()), rubric, sources, cards.back());
+            InterpretedBuild build(Harness(harness.folder()), rubric, sources, gpus.back());
             for (const Case& workload : workloads) {
                 if (stage != BASELINE && !build.find_wrong_result(workload).empty()) continue;
-                const Walk walk = build.walk(workload);
-                for (const CardModel& card : cards) {
-                    const Estimate own = estimate(walk, card, walk.sites);
-                    time_on(workload, card)[stage] = {own.ms, own.work_ms()};
+                const CallProfile profile = build.profile(workload);
+                for (const GpuModel& gpu : gpus) {
+                    const Estimate own = estimate(profile, gpu, profile.sites);
+                    time_on(workload, gpu)[stage] = {own.ms, own.work_ms()};
                 }
             }
         } catch (const Unexplained&) {
@@ -91,29 +91,28 @@ StageEstimates times_in(const Json& known) {
 std::string estimate_all_stages(const Harness& harness, const ExerciseRubric& rubric) {
     std::set<Case> workloads = workloads_of_levels(rubric);
     workloads.insert(rubric.timed);
-    std::map<int, std::vector<CardModel>> generations;
-    for (const CardModel& card : read_cards()) {
-        generations[choose_capability(harness, card.resources.capability)].push_back(card);
+    std::map<int, std::vector<GpuModel>> generations;
+    for (const GpuModel& gpu : read_gpu_models()) {
+        generations[choose_capability(harness, gpu.resources.capability)].push_back(gpu);
     }
     Json times;
-    for (const auto& [capability, cards] : generations)
-        add_estimates(times, harness, rubric, workloads, cards);
+    for (const auto& [capability, gpus] : generations) add_estimates(times, harness, rubric, workloads, gpus);
     return times.dump(1) + "\n";
 }
 
 std::optional<StageEstimates> estimated_stage_times(const Harness& harness, const ExerciseRubric& rubric,
-                                                    const Case& workload, const CardModel& card) {
+                                                    const Case& workload, const GpuModel& gpu) {
     const Exercise& exercise = *rubric.exercise;
     const std::string path = harness.folder() + "/baselines/" + exercise.facts.name + ".json";
     const FileLock lock(path + ".lock");
     Json times = fs::exists(path) ? Json::parse(read_file(path)) : Json();
     std::set<Case> workloads = workloads_of_levels(rubric);
     const bool is_of_a_level = workloads.count(workload) > 0 && !stages_of(exercise).empty();
-    if (const Json& known = times[exercise.id(workload)][card.name]; known.size() > (is_of_a_level ? 1 : 0)) {
+    if (const Json& known = times[exercise.id(workload)][gpu.name]; known.size() > (is_of_a_level ? 1 : 0)) {
         return times_in(known);
     }
     if (!fs::exists(source_of(exercise, BASELINE))) return std::nullopt;
-    add_estimates(times, harness, rubric, is_of_a_level ? workloads : std::set{workload}, {card});
+    add_estimates(times, harness, rubric, is_of_a_level ? workloads : std::set{workload}, {gpu});
     if (access(fs::path(path).parent_path().c_str(), W_OK) == 0) write_file(path, times.dump(1) + "\n");
-    return times_in(times[exercise.id(workload)][card.name]);
+    return times_in(times[exercise.id(workload)][gpu.name]);
 }

@@ -14,7 +14,7 @@ std::string describe_counters(Counters counters, double outputs) {
         if (requests == 0) return;
         lines.push_back(format("  %-15s %8.2f for each output, with %.1f %s a request", title,
                                requests * LANES / outputs, counters[kind + "_" + unit] / requests,
-                               unit == "wavefronts" ? "bank turns" : unit.c_str()));
+                               unit == "wavefronts" ? "wavefronts" : unit.c_str()));
     };
     add("global loads", "global_load", "sectors");
     add("global stores", "global_store", "sectors");

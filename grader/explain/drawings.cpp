@@ -133,14 +133,14 @@ std::string draw_access(const Site& site) {
 
 RooflinePoint roofline_point(const Explanation& explanation) {
     double operations = 1, bytes = 1;
-    for (const Site& site : explanation.walk.sites) {
+    for (const Site& site : explanation.profile.sites) {
         operations += site.is_overhead ? 0 : site.tally.lanes * site.cost.operations;
     }
-    for (const KernelCounts& kernel : explanation.walk.kernels) bytes += kernel.dram_bytes;
+    for (const KernelCounts& kernel : explanation.profile.kernels) bytes += kernel.dram_bytes;
     return {operations / bytes, operations / explanation.estimate.ms * 1e-6};
 }
 
-std::string draw_roofline(const CardModel& card, RooflinePoint point,
+std::string draw_roofline(const GpuModel& gpu, RooflinePoint point,
                           const std::optional<RooflinePoint>& earlier) {
     constexpr double LEFT = 70, RIGHT = WIDTH - MARGIN, TOP = 14, BOTTOM = 300;
     const RooflinePoint other = earlier.value_or(point);
@@ -149,9 +149,9 @@ std::string draw_roofline(const CardModel& card, RooflinePoint point,
     };
     const int first_x = std::min({-1, decade(point.operations_a_byte), decade(other.operations_a_byte)});
     const int last_x = std::max({2, decade(point.operations_a_byte), decade(other.operations_a_byte)}) + 1;
-    const int first_y = std::min({decade(card.gb_per_s) + first_x, decade(point.gigaoperations),
+    const int first_y = std::min({decade(gpu.gb_per_s) + first_x, decade(point.gigaoperations),
                                   decade(other.gigaoperations)}),
-              last_y = decade(2 * card.gflops()) + 1;
+              last_y = decade(2 * gpu.gflops()) + 1;
     const auto x_of = [&](double value) {
         return LEFT + (std::log10(value) - first_x) / (last_x - first_x) * (RIGHT - LEFT - 20);
     };
@@ -166,19 +166,19 @@ std::string draw_roofline(const CardModel& card, RooflinePoint point,
                    label(x_of(value), BOTTOM + 16, three_digits(value));
     }
     const double least = std::pow(10, first_x), most = std::pow(10, last_x),
-                 ridge = card.gflops() / card.gb_per_s;
+                 ridge = gpu.gflops() / gpu.gb_per_s;
     for (int power = first_y; power <= last_y; ++power) {
         const double value = std::pow(10, power);
         drawing += stroke(LEFT, y_of(value), x_of(most), y_of(value), "rule") +
                    label(LEFT - 6, y_of(value) + 4, three_digits(value), "end");
     }
-    drawing += stroke(x_of(least), y_of(least * card.gb_per_s), x_of(ridge), y_of(card.gflops()), "roof") +
-               stroke(x_of(ridge), y_of(card.gflops()), x_of(most), y_of(card.gflops()), "roof");
-    drawing += label(x_of(most) - 6, y_of(card.gflops()) + 16,
-                     three_digits(card.gflops()) + " GFLOP/s in float", "end");
-    drawing += label(x_of(1) - 10, y_of(card.gb_per_s) - 8, three_digits(card.gb_per_s) + " GB/s", "end");
+    drawing += stroke(x_of(least), y_of(least * gpu.gb_per_s), x_of(ridge), y_of(gpu.gflops()), "roof") +
+               stroke(x_of(ridge), y_of(gpu.gflops()), x_of(most), y_of(gpu.gflops()), "roof");
+    drawing += label(x_of(most) - 6, y_of(gpu.gflops()) + 16,
+                     three_digits(gpu.gflops()) + " GFLOP/s in float", "end");
+    drawing += label(x_of(1) - 10, y_of(gpu.gb_per_s) - 8, three_digits(gpu.gb_per_s) + " GB/s", "end");
     drawing += label((LEFT + RIGHT) / 2, BOTTOM + 36,
-                     "Across: operations on the data for each byte of the card's memory. Up: billions of "
+                     "Across: operations on the data for each byte of the GPU's memory. Up: billions of "
                      "such operations a second.");
     const auto dot = [&](RooflinePoint at, const char* kind, const char* name, double side) {
         return format(R"(<circle cx="%.1f" cy="%.1f" r="6" class="%s"/>)", x_of(at.operations_a_byte),
@@ -187,6 +187,6 @@ std::string draw_roofline(const CardModel& card, RooflinePoint point,
                      side > 0 ? "start" : "end");
     };
     if (earlier) drawing += dot(*earlier, "empty", "before", -1);
-    return svg(BOTTOM + 46, "The kernel on the card's roofline",
+    return svg(BOTTOM + 46, "The kernel on the GPU's roofline",
                drawing + dot(point, "conflict", "your kernel", 1));
 }

@@ -6,10 +6,10 @@
 // One warp's addresses over the sectors or the banks that they fall into.
 std::string draw_access(const Site& site);
 
-// Operations on the data against bytes of the card's memory. `earlier` is the point of the run before.
+// Operations on the data against bytes of the GPU's memory. `earlier` is the point of the run before.
 struct RooflinePoint {
     double operations_a_byte, gigaoperations;
 };
 RooflinePoint roofline_point(const Explanation& explanation);
-std::string draw_roofline(const CardModel& card, RooflinePoint point,
+std::string draw_roofline(const GpuModel& gpu, RooflinePoint point,
                           const std::optional<RooflinePoint>& earlier);

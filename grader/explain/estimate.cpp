@@ -4,7 +4,7 @@
 
 namespace {
 
-// For a multiprocessor and a cycle. They were fitted on an H200, and are taken to hold for the other cards.
+// For an SM and a cycle. They were fitted on an H200, and are taken to hold for the other GPUs.
 constexpr double ISSUE_RATE = 3.7, INTEGER_RATE = 2, SPECIAL_RATE = 0.5, CONSTANT_RATE = 0.5, L1_RATE = 1,
                  L2_RATE = 0.5, ATOMIC_RATE = 0.38;
 constexpr double CYCLES_A_BLOCK = 157;  // to start one
@@ -19,19 +19,19 @@ double& at(UnitLoads& loads, Unit unit) {
     return loads[static_cast<int>(unit)];
 }
 
-// In cycles of one multiprocessor. For Memory it is only a weight, and for Waiting too.
-UnitLoads loads_of(const Site& site, const CardModel& card) {
+// In cycles of one SM. For Memory it is only a weight, and for Waiting too.
+UnitLoads loads_of(const Site& site, const GpuModel& gpu) {
     const Tally& tally = site.tally;
     const Cost& cost = site.cost;
     const double narrow_conversions =
-        card.resources.capability < FIRST_WITH_WIDE_CONVERSIONS ? cost.from_integer : 0;
+        gpu.resources.capability < FIRST_WITH_WIDE_CONVERSIONS ? cost.from_integer : 0;
     const bool uses_l1 = site.kind >= Kind::GlobalLoad && site.kind != Kind::Constant;
     UnitLoads loads{};
     at(loads, Unit::Issue) = tally.runs * cost.issue / ISSUE_RATE;
     at(loads, Unit::Integer) =
         tally.runs * (cost.integer + cost.from_integer - narrow_conversions) / INTEGER_RATE;
-    at(loads, Unit::Float) = tally.runs * cost.single * WARP_LANES / card.float_lanes;
-    at(loads, Unit::Double) = tally.runs * cost.twice * WARP_LANES / card.double_lanes;
+    at(loads, Unit::Float) = tally.runs * cost.single * WARP_LANES / gpu.float_lanes;
+    at(loads, Unit::Double) = tally.runs * cost.twice * WARP_LANES / gpu.double_lanes;
     at(loads, Unit::Special) = tally.runs * (cost.special + narrow_conversions) / SPECIAL_RATE;
     at(loads, Unit::Constant) =
         (site.kind == Kind::Constant ? tally.turns : tally.runs) * cost.constant / CONSTANT_RATE;
@@ -53,11 +53,11 @@ struct Totals {
     bool has_barriers = false;
 };
 
-Totals add_up(const std::vector<Site>& sites, int kernel, const CardModel& card) {
+Totals add_up(const std::vector<Site>& sites, int kernel, const GpuModel& gpu) {
     Totals totals;
     for (const Site& site : sites) {
         if (site.kernel != kernel) continue;
-        const UnitLoads loads = loads_of(site, card);
+        const UnitLoads loads = loads_of(site, gpu);
         for (int unit = 0; unit < UNITS; ++unit) totals.loads[unit] += loads[unit];
         if (site.kind == Kind::Local) totals.local_sectors += site.tally.l2_sectors;
         totals.has_barriers |= site.kind == Kind::Barrier;
@@ -80,10 +80,10 @@ double combine(UnitLoads unit_ms, double overlap) {
     return std::pow(sum, 1 / overlap);
 }
 
-// `walked` are the totals that the kernel's cycles were counted for, and `totals` those to be estimated.
-KernelEstimate estimate_kernel(const KernelCounts& kernel, const CardModel& card, Totals walked,
+// `interpreted` are the totals that the kernel's cycles were counted for, and `totals` those to be estimated.
+KernelEstimate estimate_kernel(const KernelCounts& kernel, const GpuModel& gpu, Totals interpreted,
                                Totals totals, const Relief& relief) {
-    const Resources& room = card.resources;
+    const Resources& room = gpu.resources;
     const double warps = std::ceil(threads_of(kernel) / WARP_LANES),
                  blocks = std::max(blocks_of(kernel) * relief.blocks, 1.0);
     KernelEstimate result;
@@ -92,35 +92,33 @@ KernelEstimate estimate_kernel(const KernelCounts& kernel, const CardModel& card
     const double resident =
         relief.is_fully_resident ? room.most_warps / warps : std::max(result.residency.blocks, 1);
     result.occupancy = result.residency.blocks * warps / room.most_warps;
-    result.waves = blocks / (resident * room.multiprocessors);
+    result.waves = blocks / (resident * room.sms);
 
-    // The multiprocessor with the most blocks ends last.
-    const double share = relief.fills_the_card ? 1.0 / room.multiprocessors
-                                               : std::ceil(blocks / room.multiprocessors) / blocks;
+    // The SM with the most blocks ends last.
+    const double share = relief.fills_the_gpu ? 1.0 / room.sms : std::ceil(blocks / room.sms) / blocks;
     UnitLoads cycles = totals.loads;
     for (double& load : cycles) load *= share;
-    at(cycles, Unit::L2) = at(totals.loads, Unit::L2) / room.multiprocessors;
+    at(cycles, Unit::L2) = at(totals.loads, Unit::L2) / room.sms;
     at(cycles, Unit::Blocks) = CYCLES_A_BLOCK * blocks * share * kernel.launches;
     at(cycles, Unit::Atomic) =
-        std::max(at(totals.loads, Unit::Atomic) / room.multiprocessors,
+        std::max(at(totals.loads, Unit::Atomic) / room.sms,
                  CYCLES_A_HOT_ATOMIC * kernel.hottest_turns *
-                     share_of(at(totals.loads, Unit::Atomic), at(walked.loads, Unit::Atomic)));
+                     share_of(at(totals.loads, Unit::Atomic), at(interpreted.loads, Unit::Atomic)));
 
     // A block takes as long as its chain of dependent instructions. The last wave may wait for the longest
     // block.
     const double chain =
-        share_of(at(totals.loads, Unit::Waiting), at(walked.loads, Unit::Waiting)) / relief.blocks;
-    const double in_turn = relief.fills_the_card ? result.waves * kernel.block_cycles
-                                                 : std::max(result.waves - 1, 0.0) * kernel.block_cycles +
-                                                       kernel.longest_block_cycles;
+        share_of(at(totals.loads, Unit::Waiting), at(interpreted.loads, Unit::Waiting)) / relief.blocks;
+    const double in_turn = relief.fills_the_gpu ? result.waves * kernel.block_cycles
+                                                : std::max(result.waves - 1, 0.0) * kernel.block_cycles +
+                                                      kernel.longest_block_cycles;
     at(cycles, Unit::Waiting) = chain * in_turn * kernel.launches;
-    for (int unit = 0; unit < UNITS; ++unit) result.unit_ms[unit] = cycles[unit] / card.ghz * 1e-6;
+    for (int unit = 0; unit < UNITS; ++unit) result.unit_ms[unit] = cycles[unit] / gpu.ghz * 1e-6;
 
     // Local memory that does not fit the L2 cache is written out and read back.
-    const bool local_overflows =
-        kernel.local_bytes * std::min(blocks, resident * room.multiprocessors) > room.l2_bytes;
+    const bool local_overflows = kernel.local_bytes * std::min(blocks, resident * room.sms) > room.l2_bytes;
     const double bytes = kernel.dram_bytes + (local_overflows ? 2 * totals.local_sectors * SECTOR_BYTES : 0);
-    at(result.unit_ms, Unit::Memory) = bytes / (BANDWIDTH_REACHED * card.gb_per_s) * 1e-6;
+    at(result.unit_ms, Unit::Memory) = bytes / (BANDWIDTH_REACHED * gpu.gb_per_s) * 1e-6;
 
     result.bound = static_cast<Unit>(std::max_element(result.unit_ms.begin(), result.unit_ms.end()) -
                                      result.unit_ms.begin());
@@ -132,7 +130,7 @@ KernelEstimate estimate_kernel(const KernelCounts& kernel, const CardModel& card
 }
 
 // A unit answers for its part of the norm, and a site for its part of each unit.
-void share_out(const std::vector<Site>& sites, int kernel, const CardModel& card, const Totals& totals,
+void share_out(const std::vector<Site>& sites, int kernel, const GpuModel& gpu, const Totals& totals,
                Estimate& result) {
     const KernelEstimate& own = result.kernels[kernel];
     UnitLoads weights{};
@@ -142,7 +140,7 @@ void share_out(const std::vector<Site>& sites, int kernel, const CardModel& card
     }
     for (std::size_t i = 0; i < sites.size(); ++i) {
         if (sites[i].kernel != kernel) continue;
-        const UnitLoads loads = loads_of(sites[i], card);
+        const UnitLoads loads = loads_of(sites[i], gpu);
         for (int unit = 0; unit < UNITS; ++unit) {
             result.site_ms[i] +=
                 own.ms * share_of(weights[unit], sum) * share_of(loads[unit], totals.loads[unit]);
@@ -153,19 +151,18 @@ void share_out(const std::vector<Site>& sites, int kernel, const CardModel& card
 }  // namespace
 
 const char* describe(Unit unit) {
-    constexpr const char* WORDS[UNITS] = {
-        "the number of instructions",
-        "integer arithmetic",
-        "float arithmetic",
-        "double arithmetic",
-        "conversions and special functions",
-        "reads of constant memory",
-        "loads and stores within the multiprocessor (L1 cache and shared memory)",
-        "traffic to the L2 cache",
-        "the bandwidth of the card's memory",
-        "atomics",
-        "the rate at which blocks start",
-        "waiting for loads and results, with no other warp ready to run"};
+    constexpr const char* WORDS[UNITS] = {"the number of instructions",
+                                          "integer arithmetic",
+                                          "float arithmetic",
+                                          "double arithmetic",
+                                          "conversions and special functions",
+                                          "reads of constant memory",
+                                          "loads and stores within the SM (L1 cache and shared memory)",
+                                          "traffic to the L2 cache",
+                                          "the bandwidth of the GPU's memory",
+                                          "atomics",
+                                          "the rate at which blocks start",
+                                          "waiting for loads and results, with no other warp ready to run"};
     return WORDS[static_cast<int>(unit)];
 }
 
@@ -189,19 +186,19 @@ double Estimate::work_ms() const {
     return sum;
 }
 
-Estimate estimate(const Walk& walk, const CardModel& card, const std::vector<Site>& sites,
+Estimate estimate(const CallProfile& profile, const GpuModel& gpu, const std::vector<Site>& sites,
                   const Relief& relief) {
     Estimate result{0, {}, std::vector<double>(sites.size())};
-    for (int kernel = 0; kernel < static_cast<int>(walk.kernels.size()); ++kernel) {
-        const Totals totals = add_up(sites, kernel, card);
-        result.kernels.push_back(
-            estimate_kernel(walk.kernels[kernel], card, add_up(walk.sites, kernel, card), totals, relief));
+    for (int kernel = 0; kernel < static_cast<int>(profile.kernels.size()); ++kernel) {
+        const Totals totals = add_up(sites, kernel, gpu);
+        result.kernels.push_back(estimate_kernel(profile.kernels[kernel], gpu,
+                                                 add_up(profile.sites, kernel, gpu), totals, relief));
         result.ms += result.kernels.back().ms;
-        share_out(sites, kernel, card, totals, result);
+        share_out(sites, kernel, gpu, totals, result);
     }
-    for (const Activity& transfer : walk.transfers) {
+    for (const Activity& transfer : profile.transfers) {
         const double bytes = static_cast<double>(transfer.bytes) * (transfer.step == DeviceCopy ? 2 : 1);
-        result.ms += bytes / (BANDWIDTH_REACHED * card.gb_per_s) * 1e-6 + LAUNCH_MS / 2;
+        result.ms += bytes / (BANDWIDTH_REACHED * gpu.gb_per_s) * 1e-6 + LAUNCH_MS / 2;
     }
     return result;
 }

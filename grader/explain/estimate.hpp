@@ -1,7 +1,7 @@
-// From counts to a time: each unit of the card needs so long for its share, and the slowest ones decide.
+// From counts to a time: each unit of the GPU needs so long for its share, and the slowest ones decide.
 #pragma once
 
-#include "grader/explain/walk.hpp"
+#include "grader/explain/call_profile.hpp"
 
 enum class Unit { Issue, Integer, Float, Double, Special, Constant, L1, L2, Memory, Atomic, Blocks, Waiting };
 constexpr int UNITS = static_cast<int>(Unit::Waiting) + 1;
@@ -10,9 +10,9 @@ using UnitLoads = std::array<double, UNITS>;
 // Completes "It is bound by ...".
 const char* describe(Unit unit);
 
-// How a launch would be, were one thing about it mended.
+// How a launch would be, were one thing about it fixed.
 struct Relief {
-    bool fills_the_card = false, is_fully_resident = false;
+    bool fills_the_gpu = false, is_fully_resident = false;
     double blocks = 1;  // times as many
 };
 
@@ -22,7 +22,7 @@ struct KernelEstimate {
     Unit bound = Unit::Issue;
     Residency residency{};
     double occupancy = 0;  // that the residency allows, from 0 to 1
-    double waves = 0;      // the grid over what the card holds at once
+    double waves = 0;      // the grid over what the GPU holds at once
 };
 
 struct Estimate {
@@ -36,8 +36,8 @@ struct Estimate {
     double work_ms() const;
 };
 
-// `sites` are those of `walk`, or what a cure would make of them.
-Estimate estimate(const Walk& walk, const CardModel& card, const std::vector<Site>& sites,
+// `sites` are those of `profile`, or what a cure would make of them.
+Estimate estimate(const CallProfile& profile, const GpuModel& gpu, const std::vector<Site>& sites,
                   const Relief& relief = {});
 
 double threads_of(const KernelCounts& kernel);

@@ -5,16 +5,16 @@
 #include "grader/explain/setup.hpp"
 
 Explainer::Explainer(const Harness& harness, const ExerciseRubric& exercise_rubric, const Sources& sources,
-                     CardModel card_model)
+                     GpuModel gpu_model)
     : rubric(exercise_rubric),
-      card(std::move(card_model)),
+      gpu(std::move(gpu_model)),
       source(sources, rubric.exercise->file()),
       harness_(harness),
-      build_(harness, rubric, sources, card) {
-    if (build_.capability() != card.resources.capability) {
+      build_(harness, rubric, sources, gpu) {
+    if (build_.capability() != gpu.resources.capability) {
         notes.push_back(format(
             "This nvcc cannot build for the %s (sm_%d), so the counts are those of its code for sm_%d.",
-            card.name.c_str(), card.resources.capability, build_.capability()));
+            gpu.name.c_str(), gpu.resources.capability, build_.capability()));
     }
     const std::string wrong = build_.find_wrong_result(rubric.timed);
     if (wrong.empty()) return;
@@ -35,10 +35,10 @@ Explainer::Explainer(const Harness& harness, const ExerciseRubric& exercise_rubr
 
 const Explanation& Explainer::explain(const Case& workload) {
     if (const auto known = explanations_.find(workload); known != explanations_.end()) return known->second;
-    Explanation explanation{workload, build_.walk(workload), {}, {}};
-    explanation.estimate = estimate(explanation.walk, card, explanation.walk.sites);
+    Explanation explanation{workload, build_.profile(workload), {}, {}};
+    explanation.estimate = estimate(explanation.profile, gpu, explanation.profile.sites);
     if (const std::optional<StageEstimates> times =
-            is_right_when_timed_ ? estimated_stage_times(harness_, rubric, workload, card) : std::nullopt) {
+            is_right_when_timed_ ? estimated_stage_times(harness_, rubric, workload, gpu) : std::nullopt) {
         explanation.speedup = times->time.baseline_ms / explanation.estimate.ms;
         stages_[workload] = *times;
     }
@@ -50,7 +50,7 @@ const Explanation& Explainer::explain(const Case& workload) {
 // stage does.
 double Explainer::threshold_of(const Criterion& criterion, const Explanation& own) const {
     const StageEstimates& stages = stages_.at(own.workload);
-    const Threshold by_time = choose_threshold(calibrated_level(*rubric.exercise, criterion, card),
+    const Threshold by_time = choose_threshold(calibrated_level(*rubric.exercise, criterion, gpu),
                                                criterion.stage, stages.time.stages);
     if (by_time.tied_stage.empty()) return by_time.value;
     const Level out_of_reach{own.workload, HUGE_VAL};
@@ -64,7 +64,7 @@ std::optional<Outlook> Explainer::outlook(const Criterion& criterion) {
     const Level* level = criterion.check->level();
     const std::optional<double> speedup = level == nullptr ? std::nullopt : explain(level->workload).speedup;
     if (!speedup) return std::nullopt;
-    const std::vector<KernelCounts>& kernels = explain(level->workload).walk.kernels;
+    const std::vector<KernelCounts>& kernels = explain(level->workload).profile.kernels;
     const bool has_tile = std::any_of(kernels.begin(), kernels.end(), [&](const KernelCounts& kernel) {
         return level->accepts(kernel.shared_bytes, kernel.block);
     });
@@ -96,7 +96,7 @@ std::vector<Advice> Explainer::advise_on(const Case& workload, const std::option
     const Explanation& explanation = explain(workload);
     std::optional<Goal> goal;
     if (missed) goal = Goal{missed->criterion->name, missed->threshold / missed->speedup};
-    std::vector<Advice> advice = advise({explanation.walk, card, source, explanation.estimate},
+    std::vector<Advice> advice = advise({explanation.profile, gpu, source, explanation.estimate},
                                         rubric.exercise->facts.name, missed || !explanation.speedup, goal);
     if (!missed || missed->workload() == workload) return advice;
 

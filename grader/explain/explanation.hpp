@@ -6,7 +6,7 @@
 
 struct Explanation {
     Case workload;
-    Walk walk;
+    CallProfile profile;
     Estimate estimate;
     std::optional<double> speedup;  // over the baseline
 };
@@ -27,9 +27,9 @@ public:
     // Builds the files, and makes sure on small cases that they end and are right. Throws Unexplained, as the
     // other members may.
     Explainer(const Harness& harness, const ExerciseRubric& exercise_rubric, const Sources& sources,
-              CardModel card_model);
+              GpuModel gpu_model);
 
-    // Each workload is walked once.
+    // Each workload is interpreted once.
     const Explanation& explain(const Case& workload);
 
     // Nothing where the criterion has no level, or its baseline's time is not known.
@@ -42,7 +42,7 @@ public:
     std::vector<Advice> advise_on(const Case& workload, const std::optional<Outlook>& missed);
 
     const ExerciseRubric& rubric;
-    const CardModel card;
+    const GpuModel gpu;
     const SourceText source;
     Lines notes;
 
@@ -50,8 +50,8 @@ private:
     double threshold_of(const Criterion& criterion, const Explanation& own) const;
 
     const Harness& harness_;
-    WalkedBuild build_;
+    InterpretedBuild build_;
     bool is_right_when_timed_ = true;
     std::map<Case, Explanation> explanations_;
-    std::map<Case, StageEstimates> stages_;  // as estimated for this card
+    std::map<Case, StageEstimates> stages_;  // as estimated for this GPU
 };

@@ -35,7 +35,7 @@ void add_estimates(Explainer& explainer, ExerciseResult& result) {
             mark.is_likely = outlook.is_reached() && mark.hints.empty();
             mark.summary +=
                 format(". Estimate for the %s, not scored: about %sx; needs %.3gx",
-                       explainer.card.name.c_str(), three_digits(outlook.speedup).c_str(), outlook.threshold);
+                       explainer.gpu.name.c_str(), three_digits(outlook.speedup).c_str(), outlook.threshold);
             if (outlook.lacks_tile) mark.summary += " and a tile in shared memory";
             if (!outlook.is_reached() && !std::exchange(has_advised, true)) {
                 add_top_finding(explainer, outlook, mark);
@@ -46,17 +46,19 @@ void add_estimates(Explainer& explainer, ExerciseResult& result) {
 
 }  // namespace
 
-ComingExplainer start_explainer(const Setting& setting, const Harness& walked, const ExerciseRubric& rubric,
-                                const Submission& submission, const Lines& only) {
+ComingExplainer start_explainer(const Setting& setting, const Harness& interpreted,
+                                const ExerciseRubric& rubric, const Submission& submission,
+                                const Lines& only) {
     const bool is_likely_needed =
         std::any_of(rubric.criteria.begin(), rubric.criteria.end(), [&](const Criterion& criterion) {
             return criterion.check->level() != nullptr && (only.empty() || is_listed(only, criterion.name));
         });
     const std::launch when = is_likely_needed ? side_by_side() : std::launch::deferred;
     return std::async(when, [&, when] {
-        const CardModel card = find_card(setting.card ? setting.card->name : "").value_or(site_card(walked));
-        auto explainer = std::make_shared<Explainer>(walked, rubric,
-                                                     submission.read_sources(*rubric.exercise).first, card);
+        const GpuModel gpu =
+            find_gpu_model(setting.gpu ? setting.gpu->name : "").value_or(site_gpu(interpreted));
+        auto explainer = std::make_shared<Explainer>(interpreted, rubric,
+                                                     submission.read_sources(*rubric.exercise).first, gpu);
         if (when == std::launch::async) explainer->outlooks();
         return explainer;
     });

@@ -57,7 +57,7 @@ Json kernel_json(const KernelCounts& kernel, const KernelEstimate& estimate) {
             {"occupancy", estimate.occupancy},
             {"occupancy_limit", LIMITS[estimate.residency.limit]},
             {"waves", estimate.waves},
-            {"blocks_walked", kernel.blocks_walked},
+            {"blocks_walked", kernel.blocks_run},
             {"estimate_ms", estimate.ms},
             {"bound", UNIT_NAMES[static_cast<int>(estimate.bound)]},
             {"unit_ms", units}};
@@ -66,19 +66,19 @@ Json kernel_json(const KernelCounts& kernel, const KernelEstimate& estimate) {
 }  // namespace
 
 std::string report_json(const SpeedReport& report) {
-    const auto& [workload, walk, estimate, speedup] = report.explanation;
+    const auto& [workload, profile, estimate, speedup] = report.explanation;
     const Explainer& explainer = report.explainer;
     Json json = {{"format", 1},
-                 {"card", explainer.card.name},
+                 {"card", explainer.gpu.name},
                  {"exercise", explainer.rubric.exercise->facts.name},
                  {"workload", explainer.rubric.exercise->id(workload)},
-                 {"outputs", walk.outputs},
+                 {"outputs", profile.outputs},
                  {"estimate_ms", estimate.ms},
                  {"speedup", or_null(speedup)},
                  {"level", report.likely_level().empty() ? Json() : Json(report.likely_level())},
                  {"measured_ms", or_null(report.measured_ms)},
                  {"notes", explainer.notes}};
-    for (const auto& [name, count] : walk.counters()) {
+    for (const auto& [name, count] : profile.counters()) {
         json["counts"][name] = static_cast<std::uint64_t>(std::clamp(count, 0.0, 1e18));
     }
     const RooflinePoint point = roofline_point(report.explanation);
@@ -92,11 +92,11 @@ std::string report_json(const SpeedReport& report) {
         finding["text"] = advice.text;
         json["findings"].push_back(finding);
     }
-    for (std::size_t i = 0; i < walk.kernels.size(); ++i) {
-        json["kernels"].push_back(kernel_json(walk.kernels[i], estimate.kernels[i]));
+    for (std::size_t i = 0; i < profile.kernels.size(); ++i) {
+        json["kernels"].push_back(kernel_json(profile.kernels[i], estimate.kernels[i]));
     }
     json["lines"] = Json::array();
-    for (const LineCounts& line : count_lines(walk, estimate)) {
+    for (const LineCounts& line : count_lines(profile, estimate)) {
         json["lines"].push_back(line_json(explainer.source, line));
     }
     return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";

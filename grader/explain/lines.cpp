@@ -90,18 +90,18 @@ std::string LineCounts::describe_instructions(std::size_t most) const {
     return join(parts, ", ");
 }
 
-std::vector<LineCounts> count_lines(const Walk& walk, const Estimate& estimate) {
+std::vector<LineCounts> count_lines(const CallProfile& profile, const Estimate& estimate) {
     std::map<std::pair<int, int>, LineCounts> by_place;
-    for (std::size_t i = 0; i < walk.sites.size(); ++i) {
-        const Site& site = walk.sites[i];
+    for (std::size_t i = 0; i < profile.sites.size(); ++i) {
+        const Site& site = profile.sites[i];
         LineCounts& line = by_place[{site.place.file, site.place.line}];
         line.place = site.place;
         line.share += estimate.site_ms[i] / estimate.ms;
         line.instructions[static_cast<int>(site.kind)] +=
-            site.tally.runs * site.cost.issue * WARP_LANES / walk.outputs;
-        line.lanes += site.tally.lanes * site.cost.issue * WARP_LANES / walk.outputs;
+            site.tally.runs * site.cost.issue * WARP_LANES / profile.outputs;
+        line.lanes += site.tally.lanes * site.cost.issue * WARP_LANES / profile.outputs;
         if (site.kind == Kind::GlobalLoad || site.kind == Kind::SharedLoad) {
-            line.loads += site.tally.lanes / walk.outputs;
+            line.loads += site.tally.lanes / profile.outputs;
         }
         if (is_global(site.kind)) line.global.add(site.tally, 1);
         if (is_shared(site.kind)) line.shared.add(site.tally, 1);
@@ -115,11 +115,11 @@ std::vector<LineCounts> count_lines(const Walk& walk, const Estimate& estimate) 
     return lines;
 }
 
-const Site* worst_access(const Walk& walk, const Estimate& estimate) {
+const Site* worst_access(const CallProfile& profile, const Estimate& estimate) {
     const Site* worst = nullptr;
     double most = -1;
-    for (std::size_t i = 0; i < walk.sites.size(); ++i) {
-        const Site& site = walk.sites[i];
+    for (std::size_t i = 0; i < profile.sites.size(); ++i) {
+        const Site& site = profile.sites[i];
         if (site.example.lanes == 0 || site.tally.wavefronts <= 0 || site.place.line == 0) continue;
         const double wasted =
             estimate.site_ms[i] * (1.05 - site.tally.ideal_wavefronts / site.tally.wavefronts);

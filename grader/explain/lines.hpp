@@ -47,8 +47,8 @@ struct LineCounts {
 };
 
 // In the order of the files.
-std::vector<LineCounts> count_lines(const Walk& walk, const Estimate& estimate);
+std::vector<LineCounts> count_lines(const CallProfile& profile, const Estimate& estimate);
 
 // The access that wastes the most time, or where none wastes any, the one that takes the most. Null without
 // accesses.
-const Site* worst_access(const Walk& walk, const Estimate& estimate);
+const Site* worst_access(const CallProfile& profile, const Estimate& estimate);

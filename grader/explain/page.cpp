@@ -50,8 +50,8 @@ std::string findings(const SpeedReport& report) {
         items += tag("li", escape(advice.text) +
                                (advice.place.line == 0 ? "" : " " + link_to(advice.place, "Show the line")));
     }
-    return tag("h2", "What to mend") +
-           (items.empty() ? tag("p", "Nothing here is worth mending.") : tag("ol", items));
+    return tag("h2", "What to fix") +
+           (items.empty() ? tag("p", "Nothing here is worth fixing.") : tag("ol", items));
 }
 
 std::string source_row(const SpeedReport& report, Place place, const std::string& text,
@@ -78,10 +78,11 @@ std::string source_row(const SpeedReport& report, Place place, const std::string
 
 std::string source_with_heat(const SpeedReport& report) {
     const SourceText& source = report.explainer.source;
-    const std::vector<LineCounts> counted = count_lines(report.explanation.walk, report.explanation.estimate);
+    const std::vector<LineCounts> counted =
+        count_lines(report.explanation.profile, report.explanation.estimate);
     std::string html = tag("h2", "Your code, by its share of the time") +
                        tag("p",
-                           "Instructions and loads are for each output. Sectors and bank turns are for each "
+                           "Instructions and loads are for each output. Sectors and wavefronts are for each "
                            "request of a warp.",
                            "aside");
     for (int file = 0; file < static_cast<int>(source.names().size()); ++file) {
@@ -103,7 +104,7 @@ std::string source_with_heat(const SpeedReport& report) {
 }
 
 std::string access(const SpeedReport& report) {
-    const Site* site = worst_access(report.explanation.walk, report.explanation.estimate);
+    const Site* site = worst_access(report.explanation.profile, report.explanation.estimate);
     if (site == nullptr) return "";
     const SourceText& source = report.explainer.source;
     return tag("h2", "The costliest access") +
@@ -115,12 +116,12 @@ std::string access(const SpeedReport& report) {
 
 std::string kernels(const SpeedReport& report) {
     std::string html;
-    for (std::size_t kernel = 0; kernel < report.explanation.walk.kernels.size(); ++kernel) {
+    for (std::size_t kernel = 0; kernel < report.explanation.profile.kernels.size(); ++kernel) {
         std::string rows;
         for (const auto& [name, value] : report.facts_of(kernel)) {
             rows += tag("tr", tag("th", name) + tag("td", escape(value)));
         }
-        html += tag("h2", "Kernel " + escape(name_of(report.explanation.walk.kernels[kernel]))) +
+        html += tag("h2", "Kernel " + escape(name_of(report.explanation.profile.kernels[kernel]))) +
                 tag("table", rows);
     }
     return html;
@@ -143,7 +144,7 @@ std::string change(const Json& before, const Json& now) {
     const std::string heading = tag("h2", "Since the previous run");
     if (before.is_null()) {
         return heading + tag("p",
-                             "There is no earlier run for this workload and card. Change your kernel, and "
+                             "There is no earlier run for this workload and GPU. Change your kernel, and "
                              "run <code>make explain</code> again.");
     }
     std::string rows =
@@ -189,7 +190,7 @@ std::string report_page(const SpeedReport& report, const std::string& previous) 
     std::string body = tag("h1", escape(report.title()));
     for (const std::string& sentence : report.summary()) body += tag("p", escape(sentence));
     body += findings(report) + change(before, now) + access(report) + tag("h2", "On the roofline") +
-            draw_roofline(report.explainer.card, roofline_point(report.explanation), earlier) +
+            draw_roofline(report.explainer.gpu, roofline_point(report.explanation), earlier) +
             kernels(report) + source_with_heat(report);
     return "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" "
            "content=\"width=device-width\">" +

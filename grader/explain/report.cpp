@@ -6,7 +6,7 @@ constexpr std::size_t WIDTH = 100, MOST_LINES = 10, MOST_KERNELS = 6;
 constexpr double MATTERS = 0.02;  // of the time
 
 const char* describe(Residency::Limit limit) {
-    constexpr const char* WORDS[] = {"the card's most warps", "the card's most blocks", "registers",
+    constexpr const char* WORDS[] = {"the GPU's most warps", "the GPU's most blocks", "registers",
                                      "shared memory"};
     return WORDS[limit];
 }
@@ -48,14 +48,14 @@ std::string describe_levels(const SpeedReport& report) {
 }
 
 std::string table_of_lines(const SpeedReport& report) {
-    std::vector<LineCounts> lines = count_lines(report.explanation.walk, report.explanation.estimate);
+    std::vector<LineCounts> lines = count_lines(report.explanation.profile, report.explanation.estimate);
     std::stable_sort(lines.begin(), lines.end(),
                      [](const LineCounts& a, const LineCounts& b) { return a.share > b.share; });
     Lines rows = {
-        "The lines that matter. Instructions and loads are for each output, sectors and bank turns for each "
+        "The lines that matter. Instructions and loads are for each output, sectors and wavefronts for each "
         "request.",
         format("  %5s %5s %7s %6s %6s  %-17s %s", "line", "time", "instr.", "lanes", "loads", "sectors",
-               "bank turns")};
+               "wavefronts")};
     for (std::size_t i = 0; i < std::min(lines.size(), MOST_LINES) && lines[i].share >= MATTERS; ++i) {
         const LineCounts& line = lines[i];
         const SourceText& source = report.explainer.source;
@@ -77,7 +77,7 @@ std::string table_of_lines(const SpeedReport& report) {
 std::string SpeedReport::title() const {
     const Exercise& exercise = *explainer.rubric.exercise;
     return exercise.facts.name + " at " + exercise.describe(explanation.workload) + ", on the " +
-           explainer.card.name;
+           explainer.gpu.name;
 }
 
 std::string SpeedReport::likely_level() const {
@@ -89,7 +89,7 @@ std::string SpeedReport::likely_level() const {
 }
 
 Lines SpeedReport::summary() const {
-    const CardModel& card = explainer.card;
+    const GpuModel& gpu = explainer.gpu;
     std::string time = "Estimated kernel time: " + three_digits(explanation.estimate.ms) + " ms";
     if (explanation.speedup) {
         time += ", which is " + three_digits(*explanation.speedup) + "x the baseline's speed";
@@ -98,22 +98,22 @@ Lines SpeedReport::summary() const {
                    (measured_ms ? " Measured on this GPU: " + three_digits(*measured_ms) + " ms." : "")};
     if (!outlooks.empty()) lines.push_back(describe_levels(*this));
     lines.push_back(std::string("It is bound by ") + describe(explanation.estimate.longest().bound) + ".");
-    lines.push_back("This is an estimate from nvcc's code and the published figures of the " + card.model +
+    lines.push_back("This is an estimate from nvcc's code and the published figures of the " + gpu.model +
                     ", and is never scored. " +
-                    (card.is_checked ? "Such estimates were checked on this card."
-                                     : "They have not been checked on this card."));
+                    (gpu.is_checked ? "Such estimates were checked on this GPU."
+                                    : "They have not been checked on this GPU."));
     return lines + explainer.notes;
 }
 
 std::vector<std::pair<std::string, std::string>> SpeedReport::facts_of(std::size_t index) const {
-    const KernelCounts& kernel = explanation.walk.kernels[index];
+    const KernelCounts& kernel = explanation.profile.kernels[index];
     const KernelEstimate& estimate = explanation.estimate.kernels[index];
     constexpr double NEARLY_FULL = 0.9, MORE_THAN_FULL = 1.05;
     const std::string fill = estimate.waves >= MORE_THAN_FULL
-                                 ? "fills the card " + three_digits(estimate.waves) + " times over"
+                                 ? "fills the GPU " + three_digits(estimate.waves) + " times over"
                              : estimate.waves >= NEARLY_FULL
-                                 ? "fills the card about once"
-                                 : "does not fill the card: it takes " + three_digits(100 * estimate.waves) +
+                                 ? "fills the GPU about once"
+                                 : "does not fill the GPU: it takes " + three_digits(100 * estimate.waves) +
                                        "% of the room for its blocks";
     return {{"launch", spell(kernel.grid) + (blocks_of(kernel) == 1 ? " block of " : " blocks of ") +
                            spell(kernel.block) + " threads" +
@@ -143,20 +143,20 @@ std::string describe_conflicts(const LineCounts& line) {
 }
 
 std::string report_text(const SpeedReport& report) {
-    const Walk& walk = report.explanation.walk;
+    const CallProfile& profile = report.explanation.profile;
     Lines parts = {report.title(), wrap(join(report.summary(), "\n"), WIDTH)};
-    if (report.advice.empty()) parts.emplace_back("Nothing here is worth mending.");
+    if (report.advice.empty()) parts.emplace_back("Nothing here is worth fixing.");
     for (std::size_t i = 0; i < report.advice.size(); ++i) {
         parts.push_back(format("%zu. ", i + 1) + trim(indent(wrap(report.advice[i].text, WIDTH - 3), "   ")));
     }
-    for (std::size_t kernel = 0; kernel < std::min(walk.kernels.size(), MOST_KERNELS); ++kernel) {
-        Lines lines = {"Kernel " + name_of(walk.kernels[kernel])};
+    for (std::size_t kernel = 0; kernel < std::min(profile.kernels.size(), MOST_KERNELS); ++kernel) {
+        Lines lines = {"Kernel " + name_of(profile.kernels[kernel])};
         for (const auto& [name, value] : report.facts_of(kernel)) {
             lines.push_back(format("  %-10s %s", name.c_str(), value.c_str()));
         }
         parts.push_back(join(lines, "\n"));
     }
-    parts.push_back("The whole call\n" + describe_counters(walk.counters(), walk.outputs));
+    parts.push_back("The whole call\n" + describe_counters(profile.counters(), profile.outputs));
     parts.push_back(table_of_lines(report));
     return join(parts, "\n\n") + "\n";
 }

@@ -50,7 +50,7 @@ inline double all_issued(const std::vector<Site>& sites) {
 }
 
 inline std::string for_each_output(const Counted& counted, double by_warps) {
-    return three_digits(by_warps * WARP_LANES / counted.walk.outputs);
+    return three_digits(by_warps * WARP_LANES / counted.profile.outputs);
 }
 
 inline void scale(Site& site, double factor) {

@@ -4,15 +4,15 @@
 
 #include "grader/explain/lines.hpp"
 
-// The kernels as they are, or with some things mended.
+// The kernels as they are, or with some things fixed.
 struct Version {
     std::vector<Site> sites;
     Relief relief{};
 };
 
 struct Counted {
-    const Walk& walk;
-    const CardModel& card;
+    const CallProfile& profile;
+    const GpuModel& gpu;
     const SourceText& source;
     const Estimate& estimate;  // as they are
 };
@@ -21,12 +21,12 @@ struct Suspicion {
     std::string cause;
     Place place;
     std::string counted;  // a sentence or two
-    Version mended;
+    Version fixed;
 };
 
 using Suspect = std::optional<Suspicion> (*)(const Counted& counted, const Version& version);
 
-// Things that go wrong in one place, and would be worth mending in any kernel.
+// Things that go wrong in one place, and would be worth fixing in any kernel.
 const std::vector<Suspect>& faults_of_speed();
 
 // Things that every plain kernel does, and that a faster design avoids.

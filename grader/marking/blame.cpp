@@ -14,13 +14,13 @@ Remarks rule_out_the_machine(const Setting& setting, const ExerciseRubric& rubri
         run_control(setting.harness, exercise,
                     exercise.make_job(doubtful->failing_case.value_or(rubric.probe)));
     }
-    if (!setting.card) return {};
+    if (!setting.gpu) return {};
 
     const bool ran_and_failed = doubtful != nullptr && doubtful->fault.cause != Cause::CompileError;
-    if (ran_and_failed) probe_card(setting.harness);
-    if (!(was_timed || ran_and_failed) || !others_hold(*setting.card)) return {};
-    if (was_timed && others_keep_busy(*setting.card)) {
+    if (ran_and_failed) probe_gpu(setting.harness);
+    if (!(was_timed || ran_and_failed) || !others_hold(*setting.gpu)) return {};
+    if (was_timed && others_keep_busy(*setting.gpu)) {
         throw MachineFault({Cause::GpuBusy, "", setting.harness.srun() + " make grade"});
     }
-    return {{}, {"the card was in use by other processes, which may have changed the times."}};
+    return {{}, {"the GPU was in use by other processes, which may have changed the times."}};
 }

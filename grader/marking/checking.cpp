@@ -13,7 +13,7 @@ Mark unbuilt(const Fault& fault) {
     mark.fault = fault;
     if (fault.cause == Cause::CompileError) {
         mark.details = indent(fault.detail, "  ");
-        mark.hints = {{"does not compile", "Mend the first error first. The others often follow from it."}};
+        mark.hints = {{"does not compile", "Fix the first error first. The others often follow from it."}};
     }
     return mark;
 }
@@ -50,7 +50,7 @@ Verdict check(Session& session, const Criterion& criterion, const Verdicts& earl
     if (criterion.check->needs() != Check::Needs::Files && session.build_fault()) {
         return earlier.empty() ? unbuilt(session.build_fault()) : Mark::failed("nothing to run");
     }
-    if (criterion.needs_a_gpu() && !session.setting.card) return Mark{Status::NotRun, "speed needs a GPU"};
+    if (criterion.needs_a_gpu() && !session.setting.gpu) return Mark{Status::NotRun, "speed needs a GPU"};
     Verdict verdict =
         replay ? replay_case(session, *replay) : check_until_sure(session, criterion, earlier, proven);
     for (std::string* text : {&verdict.mark.summary, &verdict.mark.details}) {

@@ -70,13 +70,13 @@ Diagnosis find_cause(const Session& session, Examiner& examiner, const Trial& fa
     return diagnosis;
 }
 
-// The emulator sees more than a card's tools do. It runs the cases that the card has run, as far as they are
+// The emulator sees more than a GPU's tools do. It runs the cases that the GPU has run, as far as they are
 // small.
-Diagnosis ask_the_twin(const Session& session, const Examiner& on_card, const Trial& failure) {
+Diagnosis ask_the_emulator_why(const Session& session, const Examiner& on_gpu, const Trial& failure) {
     Diagnosis diagnosis;
-    session.use_twin([&](const Session& twin, Examiner& examiner) {
+    session.use_emulator([&](const Session& emulated, Examiner& examiner) {
         std::vector<Case> cases;
-        std::copy_if(on_card.history.begin(), on_card.history.end(), std::back_inserter(cases),
+        std::copy_if(on_gpu.history.begin(), on_gpu.history.end(), std::back_inserter(cases),
                      [&](const Case& input) { return session.exercise.cost(input) < SMALL_CASE_COST; });
         cases.insert(cases.end(), THREAD_ORDERS - 1,
                      session.exercise.shrunk_to(failure.input, SMALL_CASE_COST));
@@ -87,24 +87,24 @@ Diagnosis ask_the_twin(const Session& session, const Examiner& on_card, const Tr
             if (trial.reply.hit_a_limit()) break;
             if (!trial.passed()) {
                 Remarks unsaid;
-                diagnosis = find_cause(twin, examiner, trial, unsaid);
+                diagnosis = find_cause(emulated, examiner, trial, unsaid);
                 return;
             }
             options.thread_order = (options.thread_order + 1) % THREAD_ORDERS;
         }
-        // What stops a card may leave the emulator's results right.
-        weigh_unwritten_reads(twin, examiner, {});
+        // What stops a GPU may leave the emulator's results right.
+        weigh_unwritten_reads(emulated, examiner, {});
         diagnosis.hints = examiner.findings.faults();
     });
     return diagnosis;
 }
 
-// Where a card only hangs, the emulator sees which threads wait for which. It may hang too, so it gets little
+// Where a GPU only hangs, the emulator sees which threads wait for which. It may hang too, so it gets little
 // time.
 Hints ask_why_it_hangs(const Session& session, const Trial& failure) {
     constexpr double SECONDS = 2;
     Findings findings;
-    session.use_twin([&](const Session& /*twin*/, Examiner& examiner) {
+    session.use_emulator([&](const Session& /*emulated*/, Examiner& examiner) {
         const Job job = session.exercise.make_job(session.exercise.shrunk_to(failure.input, SMALL_CASE_COST));
         findings.add(examiner.worker->call(job, {}, SECONDS).findings);
     });
@@ -151,7 +151,7 @@ Verdict explain_failure(const Session& session, Examiner& examiner, const std::s
     Remarks remarks;
     Diagnosis diagnosis;
     if (!failure.reply.hit_a_limit()) {
-        diagnosis = ask_the_twin(session, examiner, failure);
+        diagnosis = ask_the_emulator_why(session, examiner, failure);
         if (diagnosis.hints.empty()) diagnosis = find_cause(session, examiner, failure, remarks);
         if (may_shrink && failure.reply.returned() && !diagnosis.explains_findings) {
             const CallOptions options = failure.options;
@@ -196,17 +196,17 @@ Hint serial_result_is_used(const std::string& input) {
             " is wrong. You may call it to check your result, but your kernels must compute all of that."};
 }
 
-Verdict failed_contest(const Session& session, const Contest& contest) {
-    Verdict verdict = Mark::failed(contest.fault);
+Verdict failed_benchmark(const Session& session, const PairedBenchmark& benchmark) {
+    Verdict verdict = Mark::failed(benchmark.fault);
     verdict.mark.summary =
-        "On the timed input, " + session.exercise.describe(contest.last_case) + ", " + verdict.mark.summary;
-    verdict.mark.failing_case = contest.last_case;
-    verdict.mark.details = list_launches(contest.last_reply);
-    if (const std::optional<Hint> hint = find_failed_call(contest.last_reply)) verdict.mark.hints = {*hint};
-    if (session.calls_serial() && contest.fault.cause == Cause::WrongResult) {
-        verdict.mark.hints.push_back(serial_result_is_used(session.exercise.describe(contest.last_case)));
+        "On the timed input, " + session.exercise.describe(benchmark.last_case) + ", " + verdict.mark.summary;
+    verdict.mark.failing_case = benchmark.last_case;
+    verdict.mark.details = list_launches(benchmark.last_reply);
+    if (const std::optional<Hint> hint = find_failed_call(benchmark.last_reply)) verdict.mark.hints = {*hint};
+    if (session.calls_serial() && benchmark.fault.cause == Cause::WrongResult) {
+        verdict.mark.hints.push_back(serial_result_is_used(session.exercise.describe(benchmark.last_case)));
     }
-    verdict.refutes_correct = contest.result_was_wrong();
+    verdict.refutes_correct = benchmark.result_was_wrong();
     return verdict;
 }
 

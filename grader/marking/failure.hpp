@@ -7,8 +7,8 @@
 Verdict explain_failure(const Session& session, Examiner& examiner, const std::string& name, Trial failure,
                         bool may_shrink);
 
-// For a contest that ended in a fault.
-Verdict failed_contest(const Session& session, const Contest& contest);
+// For a paired benchmark that ended in a fault.
+Verdict failed_benchmark(const Session& session, const PairedBenchmark& benchmark);
 
 // Runs one case, as `make replay` does, and explains it if it fails.
 Verdict replay_case(const Session& session, const Case& input);

@@ -54,11 +54,11 @@ ExerciseResult grade(const Setting& setting, const ExerciseRubric& rubric, const
 
         const bool has_speed = std::any_of(criteria.begin(), criteria.end(),
                                            [](const Criterion* one) { return one->needs_a_gpu(); });
-        if (setting.card && result.marks[0].second.status == Status::Passed && !replay && !revised &&
+        if (setting.gpu && result.marks[0].second.status == Status::Passed && !replay && !revised &&
             (has_speed || criteria.size() == rubric.criteria.size())) {
             result.profile = describe_time_spent(session, result);
         }
-    }  // The workers have ended, so whatever is on the card now is someone else's.
+    }  // The workers have ended, so whatever is on the GPU now is someone else's.
     result.remarks.add(rule_out_the_machine(setting, rubric, verdicts));
     return result;
 }

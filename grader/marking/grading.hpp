@@ -33,7 +33,7 @@ struct Points {
 };
 
 struct Grading {
-    std::string card;  // empty on the emulator
+    std::string gpu;  // empty on the emulator
     std::uint64_t seed = 0;
     Fault fault;  // why nothing was graded
     Lines notes;

@@ -27,7 +27,7 @@ LevelHere level_in_pack(const Calibrations& files, const Exercise& exercise, con
 LevelHere level_here(Session& session, const Criterion& criterion) {
     const Setting& setting = session.setting;
     const Exercise& exercise = session.exercise;
-    const Calibrations files(setting.gpu().kind());
+    const Calibrations files(setting.measured_gpu().kind());
     if (setting.harness.is_pack()) {
         return level_in_pack(files, exercise, criterion, setting.harness.has_stand_in(exercise));
     }
@@ -36,6 +36,6 @@ LevelHere level_here(Session& session, const Criterion& criterion) {
                            criterion.check->level()->workload);
     const StageTimes times = setting.harness.stages(exercise).empty()
                                  ? StageTimes()
-                                 : timer.on(setting.gpu(), [&] { session.restart(); });
+                                 : timer.on(setting.measured_gpu(), [&] { session.restart(); });
     return {threshold_from(times, files, exercise, criterion)};
 }

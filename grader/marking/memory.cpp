@@ -13,11 +13,11 @@ struct ToolRun {
 };
 
 // racecheck takes a block's shared accesses one by one, which is seconds for a full tile at a large radius.
-// So where the twin looks for the races of such a case, racecheck gets its radius on a few pixels.
+// So where the emulator looks for the races of such a case, racecheck gets its radius on a few pixels.
 Case for_racecheck(const Exercise& exercise, const Case& input, const Beside& beside) {
     constexpr double COSTLY = 1e6, QUICK = 1e5;
     const bool is_covered =
-        exercise.cost(input) > COSTLY && beside.twin_sees_every_race && beside.twin_sees_every_race();
+        exercise.cost(input) > COSTLY && beside.emulator_sees_every_race && beside.emulator_sees_every_race();
     return is_covered ? exercise.scaled_below(input, QUICK) : input;
 }
 
@@ -46,7 +46,7 @@ ToolRun run_tool(const Session& session, const std::string& tool, const std::vec
         const Case given = tool == "racecheck" ? for_racecheck(session.exercise, input, beside) : input;
         const Reply reply = worker.call(session.exercise.make_job(given), options);
         run.printed += reply.printed;
-        // Each thread's read stops the card for a moment, and one report says all.
+        // Each thread's read stops the GPU for a moment, and one report says all.
         if (tool == "initcheck" && !read_sanitizer_reports(run.printed).empty()) break;
         if (reply.returned() || reply.not_written()) continue;
         run.obstacle = "under it, " + reply.fault.sentence();

@@ -10,11 +10,11 @@ struct MemoryCheck {
     Lines warnings;        // about those that did not
 };
 
-// What else goes on while a card's checkers run. `work` is called only where they run in the background, and
+// What else goes on while a GPU's checkers run. `work` is called only where they run in the background, and
 // leave the examiner's worker free.
 struct Beside {
     std::function<void()> work;
-    std::function<bool()> twin_sees_every_race;  // may wait for the twin
+    std::function<bool()> emulator_sees_every_race;  // may wait for the emulator
 };
 
 // What the checkers find joins the examiner's findings.

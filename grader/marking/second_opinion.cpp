@@ -79,7 +79,7 @@ void leave_speed_open(const Criteria& criteria, Verdicts& verdicts) {
 }
 
 Remarks report_suspicion(const Criterion& criterion, const Mark& failure, const std::string& emulator) {
-    const std::string evidence = "On the card the usual build fails (" + failure.summary + "), but with " +
+    const std::string evidence = "On the GPU the usual build fails (" + failure.summary + "), but with " +
                                  UNOPTIMISED + " the same file is right and clean. " + emulator;
     return {{"the compiler is suspect. " + evidence +
              " You are marked on the unoptimised build, which is too slow to earn most speed levels. To get "
@@ -100,7 +100,7 @@ std::optional<Verdicts> seek_second_opinion(const Session& session, const Criter
         return verdicts.count(criterion->name) > 0 && may_be_the_compilers(verdicts.at(criterion->name).mark);
     };
     const auto doubtful = std::find_if(criteria.begin(), criteria.end(), is_doubtful);
-    if (!session.setting.card || session.build_fault() || doubtful == criteria.end()) return std::nullopt;
+    if (!session.setting.gpu || session.build_fault() || doubtful == criteria.end()) return std::nullopt;
     const Criterion& criterion = **doubtful;
     const Mark& failure = verdicts.at(criterion.name).mark;
 

@@ -8,8 +8,8 @@
 #include "grader/process/allowance.hpp"
 #include "starter/common/image_io.hpp"
 
-struct Session::Twin {
-    explicit Twin(const Session& first)
+struct Session::Emulated {
+    explicit Emulated(const Session& first)
         : setting{first.setting.rubric, *first.setting.emulator,     std::nullopt,
                   first.setting.seed,   first.setting.output_folder, ""},
           session(setting, first.rubric, first.submission) {}
@@ -30,7 +30,7 @@ Session::Session(const Setting& grading_setting, const ExerciseRubric& exercise_
       baseline_("The baseline",
                 with_worker_environment({ONE_QUEUE, setting.harness.worker(exercise, "baseline")}),
                 Limits{}) {
-    if (setting.card && setting.explains && side_by_side() == std::launch::async) {
+    if (setting.gpu && setting.explains && side_by_side() == std::launch::async) {
         baseline_started_ =
             std::async(std::launch::async, [this] { baseline_.call(exercise.make_job(rubric.timed)); });
     }
@@ -38,7 +38,7 @@ Session::Session(const Setting& grading_setting, const ExerciseRubric& exercise_
     const auto tells_them_apart = [](const auto& source) { return contains(source.second, "__CUDA_ARCH__"); };
     if (!fault && setting.emulator != nullptr && setting.explains && flags.empty() &&
         std::none_of(sources.begin(), sources.end(), tells_them_apart)) {
-        twin_ = std::async(side_by_side(), [this] { return std::make_shared<Twin>(*this); });
+        emulated_ = std::async(side_by_side(), [this] { return std::make_shared<Emulated>(*this); });
     }
     const auto build = [&, &texts = sources] {
         return setting.harness.build(exercise, texts, scratch_, setting.rubric.build, flags);
@@ -50,15 +50,15 @@ Session::Session(const Setting& grading_setting, const ExerciseRubric& exercise_
     }
 }
 
-void Session::use_twin(const std::function<void(const Session&, Examiner&)>& use) const {
-    if (!twin_.valid()) return;
+void Session::use_emulator(const std::function<void(const Session&, Examiner&)>& use) const {
+    if (!emulated_.valid()) return;
     try {
-        Twin& twin = *twin_.get();
-        if (twin.session.build_fault()) return;
-        const std::lock_guard lock(twin.in_use);
-        Examiner examiner = twin.session.examiner("twin");
+        Emulated& emulated = *emulated_.get();
+        if (emulated.session.build_fault()) return;
+        const std::lock_guard lock(emulated.in_use);
+        Examiner examiner = emulated.session.examiner("cross-check");
         examiner.worker->reset();
-        use(twin.session, examiner);
+        use(emulated.session, examiner);
         examiner.worker->reset();
     } catch (const MachineFault&) {
         return;  // such as a limit of the emulator
@@ -88,22 +88,22 @@ std::uint64_t Session::seed_for(const std::string& purpose) const {
 }
 
 Examiner Session::examiner(const std::string& purpose) const {
-    return {rubric, worker_, setting.card.has_value(), seed_for(purpose)};
+    return {rubric, worker_, setting.gpu.has_value(), seed_for(purpose)};
 }
 
 Examiner Session::timed_examiner(const std::string& purpose) const {
-    return {rubric, timed_worker_, setting.card.has_value(), seed_for(purpose)};
+    return {rubric, timed_worker_, setting.gpu.has_value(), seed_for(purpose)};
 }
 
-Contest& Session::contest(const Case& workload) {
+PairedBenchmark& Session::benchmark(const Case& workload) {
     if (baseline_started_.valid()) baseline_started_.get();
-    return contests_.try_emplace(workload, timed_examiner(exercise.id(workload)), baseline_, workload)
+    return benchmarks_.try_emplace(workload, timed_examiner(exercise.id(workload)), baseline_, workload)
         .first->second;
 }
 
 void Session::restart() {
     if (baseline_started_.valid()) baseline_started_.get();
-    contests_.clear();
+    benchmarks_.clear();
     worker_->reset();
     timed_worker_->reset();
     baseline_.reset();

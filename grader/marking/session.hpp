@@ -6,25 +6,26 @@
 
 #include "grader/building/harness.hpp"
 #include "grader/marking/verdict.hpp"
-#include "grader/running/card.hpp"
-#include "grader/running/contest.hpp"
+#include "grader/running/gpu.hpp"
+#include "grader/running/paired_benchmark.hpp"
 
 // What holds for a whole grading.
 struct Setting {
     const Rubric& rubric;
     const Harness& harness;
-    std::optional<Card> card;  // none on the emulator
+    std::optional<Gpu> gpu;  // none on the emulator
     std::uint64_t seed;
     std::string output_folder;
-    std::string replay_arguments;       // what `make replay` needs besides exercise and case
-    const Harness* emulator = nullptr;  // beside a GPU's harness, as its twin and for a second opinion
-    bool explains = true;               // or only finds out whether a case fails
+    std::string replay_arguments;  // what `make replay` needs besides exercise and case
+    const Harness* emulator =
+        nullptr;           // beside a GPU's harness, for the cross-check and for a second opinion
+    bool explains = true;  // or only finds out whether a case fails
 
-    const Card& gpu() const {
-        if (!card) throw std::logic_error("speed needs a GPU");
-        return *card;
+    const Gpu& measured_gpu() const {
+        if (!gpu) throw std::logic_error("speed needs a GPU");
+        return *gpu;
     }
-    const Limits& call_limits() const { return card ? rubric.gpu_call : rubric.emulator_call; }
+    const Limits& call_limits() const { return gpu ? rubric.gpu_call : rubric.emulator_call; }
 };
 
 // One build of a student's file.
@@ -51,17 +52,17 @@ public:
     Examiner examiner(const std::string& purpose) const;
     Examiner timed_examiner(const std::string& purpose) const;
 
-    // Beside a GPU's session, the same files are built for the emulator. This lends that twin to `use`, with
-    // a new worker, and to one thread at a time. Where the emulator cannot run them as the card does, `use`
-    // is not called, or is ended early.
-    void use_twin(const std::function<void(const Session& twin, Examiner& examiner)>& use) const;
+    // Beside a GPU's session, the same files are built for the emulator. This lends that session to `use`,
+    // with a new worker, and to one thread at a time. Where the emulator cannot run them as the GPU does,
+    // `use` is not called, or is ended early.
+    void use_emulator(const std::function<void(const Session& emulated, Examiner& examiner)>& use) const;
 
     double context_ms() const { return timed_worker_->context_ms(); }
 
     // Criteria with the same workload share one contest.
-    Contest& contest(const Case& workload);
+    PairedBenchmark& benchmark(const Case& workload);
 
-    // Ends the workers and forgets the contests, so that a check can start afresh.
+    // Ends the workers and forgets the paired benchmarks, so that a check can start afresh.
     void restart();
 
     // Returns the file's name, or nothing where the exercise has no picture.
@@ -77,7 +78,7 @@ public:
     bool explains;  // or only finds out whether a case fails
 
 private:
-    struct Twin;
+    struct Emulated;
 
     Worker worker_for(const Lines& command) const;
     std::uint64_t seed_for(const std::string& purpose) const;
@@ -87,8 +88,8 @@ private:
     std::shared_ptr<Worker> worker_, timed_worker_ = worker_;
     Worker baseline_;
     std::future<void> baseline_started_;  // while the student's file is built
-    std::map<Case, Contest> contests_;
-    std::shared_future<std::shared_ptr<Twin>> twin_;  // built meanwhile
+    std::map<Case, PairedBenchmark> benchmarks_;
+    std::shared_future<std::shared_ptr<Emulated>> emulated_;  // built meanwhile
 };
 
 // Whether `correct` is among these verdicts, and has passed.

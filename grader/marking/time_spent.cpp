@@ -32,10 +32,10 @@ Lines describe_kernels(const Reply& reply) {
 }  // namespace
 
 std::string describe_time_spent(Session& session, const ExerciseResult& result) {
-    Contest& contest = session.contest(session.rubric.timed);
-    contest.run_until(1);
-    const Reply& reply = contest.last_reply;
-    if (contest.pairs.empty() || contest.obstacle || !reply.returned() || reply.kernel_count() == 0)
+    PairedBenchmark& benchmark = session.benchmark(session.rubric.timed);
+    benchmark.run_until(1);
+    const Reply& reply = benchmark.last_reply;
+    if (benchmark.pairs.empty() || benchmark.obstacle || !reply.returned() || reply.kernel_count() == 0)
         return "";
 
     Lines lines = {"Where the time went, at " + session.exercise.describe(session.rubric.timed) + ":",
@@ -54,10 +54,10 @@ std::string describe_time_spent(Session& session, const ExerciseResult& result) 
     for (const std::string& line : describe_kernels(reply)) lines.push_back(line);
     add_transfer(Download);
 
-    const double floor_ms = session.setting.gpu().floor_ms(contest.last_job);
+    const double floor_ms = session.setting.measured_gpu().floor_ms(benchmark.last_job);
     lines.push_back(
-        format("Copying this data within the card takes %.3f ms. Your kernels take %.1f times that.",
-               floor_ms, reply.kernel_ms() / floor_ms));
+        format("Copying this data within the GPU takes %.3f ms. Your kernels take %.1f times that.", floor_ms,
+               reply.kernel_ms() / floor_ms));
     for (const auto& [criterion, mark] : result.marks) {
         if (mark.status != Status::Failed || !mark.speed) continue;
         const auto [ratio, spread, ms, threshold] = *mark.speed;

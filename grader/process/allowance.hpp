@@ -6,7 +6,7 @@
 // Whether the job has too little memory for two workers that each hold a timed workload.
 bool memory_is_tight();
 
-// From now on, only one worker lives at a time: a card in exclusive-process mode admits no second.
+// From now on, only one worker lives at a time: a GPU in exclusive-process mode admits no second.
 void make_workers_take_turns();
 bool workers_take_turns();
 

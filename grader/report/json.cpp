@@ -55,7 +55,7 @@ std::string results_json(const Grading& grading) {
             {"flags", result.remarks.flags},
             {"profile", result.profile},
             {"pictures", result.remarks.pictures},
-            {"provisional", grading.card.empty() || result.is_provisional()}};
+            {"provisional", grading.gpu.empty() || result.is_provisional()}};
     }
     if (grading.is_graded()) json["score"] = grading.total().earned;
     json["execution_time"] = grading.seconds;
@@ -67,8 +67,8 @@ std::string results_json(const Grading& grading) {
                           {"graded", grading.is_graded()},
                           {"fault", grading.fault.sentence()},
                           {"cause", name_of(grading.fault.cause)},
-                          {"provisional", grading.card.empty() || grading.is_provisional()},
-                          {"card", grading.card},
+                          {"provisional", grading.gpu.empty() || grading.is_provisional()},
+                          {"card", grading.gpu},
                           {"seed", grading.seed},
                           {"notes", grading.notes},
                           {"exercises", exercises}};

@@ -54,7 +54,7 @@ std::string report_heading(const Grading& grading) {
                wrap(grading.fault.sentence(), WIDTH) + "\n";
     }
     std::string text = format("Grading on %s. SEED=%" PRIu64 " repeats this run.\n",
-                              grading.card.empty() ? "the emulator" : grading.card.c_str(), grading.seed);
+                              grading.gpu.empty() ? "the emulator" : grading.gpu.c_str(), grading.seed);
     for (const std::string& note : grading.notes) text += wrap(note, WIDTH) + "\n";
     return text;
 }
@@ -101,5 +101,5 @@ std::string report_ending(const Grading& grading) {
     const std::string total = "\nTotal: " + describe(points), open = describe_not_run(points);
     if (open.empty()) return total + ".\n";
     return total + ". Provisional: " + open +
-           (grading.card.empty() ? " need a GPU" : " could not be scored here") + ".\n";
+           (grading.gpu.empty() ? " need a GPU" : " could not be scored here") + ".\n";
 }

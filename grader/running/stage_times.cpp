@@ -5,7 +5,7 @@
 
 #include "grader/process/file_lock.hpp"
 #include "grader/process/progress.hpp"
-#include "grader/running/contest.hpp"
+#include "grader/running/paired_benchmark.hpp"
 #include "grader/running/stages.hpp"
 #include "starter/common/files.hpp"
 
@@ -44,7 +44,7 @@ void write_times(const std::string& path, const GpuKind& gpu, const StageTimes& 
     write_file(path, text);
 }
 
-void require_idle(const Card& gpu, const Harness& harness) {
+void require_idle(const Gpu& gpu, const Harness& harness) {
     if (others_hold(gpu) && others_keep_busy(gpu))
         throw MachineFault({Cause::GpuBusy, "", harness.srun() + " make grade"});
 }
@@ -60,7 +60,7 @@ StageTimer::StageTimer(const Harness& harness, const Rubric& rubric, const Exerc
       folder_(fs::path(harness.folder()).parent_path() / "stage-times" /
               fingerprint(harness, *exercise.exercise, workload_)) {}
 
-StageTimes StageTimer::measure(const Card& gpu) const {
+StageTimes StageTimer::measure(const Gpu& gpu) const {
     constexpr double STEADY = 0.02;  // a larger spread takes more pairs
     const Exercise& exercise = *exercise_.exercise;
     const Progress progress("timing the solutions of " + exercise.facts.name + ", once for this GPU");
@@ -68,25 +68,25 @@ StageTimes StageTimer::measure(const Card& gpu) const {
     StageTimes times;
     for (const std::string& stage : harness_.stages(exercise)) {
         const auto worker = std::make_shared<Worker>(stage_worker(harness_, exercise, stage));
-        Contest contest({exercise_, worker, true, 1}, baseline, workload_);
-        contest.time_until(rubric_.pairs);
-        if (!contest.fault && contest.spread() > STEADY) contest.time_until(rubric_.most_pairs);
+        PairedBenchmark benchmark({exercise_, worker, true, 1}, baseline, workload_);
+        benchmark.time_until(rubric_.pairs);
+        if (!benchmark.fault && benchmark.spread() > STEADY) benchmark.time_until(rubric_.most_pairs);
 
         // An early stage may not do this work yet, or refuse it. Anything else must not go into a threshold.
-        const Cause cause = contest.fault.cause;
+        const Cause cause = benchmark.fault.cause;
         if (cause != Cause::None && cause != Cause::WrongResult && cause != Cause::Threw) {
             throw MachineFault(
                 {Cause::CannotRun, "",
-                 "The solution " + stage + " on the " + gpu.name + ": " + contest.fault.sentence()});
+                 "The solution " + stage + " on the " + gpu.name + ": " + benchmark.fault.sentence()});
         }
-        times.stages.push_back({technique(stage), contest.fault ? 0 : contest.ratio()});
-        if (!contest.fault)
-            times.baseline_ms = contest.median_of(&Contest::Pair::baseline, &Times::kernel_ms);
+        times.stages.push_back({technique(stage), benchmark.fault ? 0 : benchmark.ratio()});
+        if (!benchmark.fault)
+            times.baseline_ms = benchmark.median_of(&PairedBenchmark::Pair::baseline, &Times::kernel_ms);
     }
     return times;
 }
 
-StageTimes StageTimer::anew_on(const Card& gpu) const {
+StageTimes StageTimer::anew_on(const Gpu& gpu) const {
     require_idle(gpu, harness_);
     const StageTimes times = measure(gpu);
     require_idle(gpu, harness_);
@@ -95,7 +95,7 @@ StageTimes StageTimer::anew_on(const Card& gpu) const {
     return read_times(path_for(gpu.kind())).second;  // rounded, as every later grading finds it
 }
 
-StageTimes StageTimer::on(const Card& gpu, const std::function<void()>& free_the_gpu) const {
+StageTimes StageTimer::on(const Gpu& gpu, const std::function<void()>& free_the_gpu) const {
     const std::string path = path_for(gpu.kind());
     if (fs::exists(path)) return read_times(path).second;
     free_the_gpu();

@@ -17,7 +17,7 @@ struct Reply {
     std::vector<ReportedTime> reported_times;
     std::vector<Finding> findings;  // of the emulator, and the shapes of the launches
     std::string printed;
-    std::string profile;  // from the walker
+    std::string profile;  // from the PTX interpreter
 
     bool returned() const { return !fault; }
     bool not_written() const { return fault.cause == Cause::NotWritten; }
@@ -57,7 +57,7 @@ public:
     // limit.
     Reply call(const Job& job, const CallOptions& options = {}, std::optional<double> seconds = {});
 
-    // The same in three parts, of which only `run` uses the card. So two workers can move their data at once.
+    // The same in three parts, of which only `run` uses the GPU. So two workers can move their data at once.
     void load(const Job& job, CallOptions options);
     void run();
     Reply collect(const Job& job);

@@ -1,4 +1,4 @@
-// Looks at the GPU, runs a kernel on it, and measures its ceilings.
+// Looks at the GPU, runs a kernel on it, and measures its peaks.
 //
 //   doctor            the report of `make doctor`
 //   doctor --launch   only the probe kernel; the exit code says whether it ran
@@ -49,7 +49,7 @@ __global__ void multiply_add(Real* sums, Real factor) {
     sums[blockIdx.x * THREADS + threadIdx.x] = multiply_add_chains<Real>(threadIdx.x, factor);
 }
 
-// The best of a few runs, in milliseconds: a ceiling is what the card can do, not what it usually does.
+// The best of a few runs, in milliseconds: a peak is what the GPU can do, not what it usually does.
 template <typename Work>
 double best_ms(Work work) {
     constexpr int RUNS = 5;
@@ -69,8 +69,8 @@ double gb_per_s(void* to, const void* from) {
 }
 
 template <typename Real>
-double peak_gflops(const cudaDeviceProp& card) {
-    const int blocks = 32 * card.multiProcessorCount;
+double peak_gflops(const cudaDeviceProp& gpu) {
+    const int blocks = 32 * gpu.multiProcessorCount;
     const DeviceBuffer<Real> sums(static_cast<size_t>(blocks) * THREADS);
     const double ms = best_ms([&] {
         multiply_add<Real><<<blocks, THREADS>>>(sums.data(), 0.5);
@@ -93,11 +93,11 @@ void launch_probe() {
     size_t free_bytes = 0, total_bytes = 0;
     CUCH(cudaMemGetInfo(&free_bytes, &total_bytes));
     if (free_bytes < LEAST_FREE_BYTES) {
-        throw CudaError(cudaErrorDevicesUnavailable, "less than 1 GB of the card's memory is free");
+        throw CudaError(cudaErrorDevicesUnavailable, "less than 1 GB of the GPU's memory is free");
     }
 }
 
-void print_cpu_ceilings(std::vector<char>& memory) {
+void print_cpu_peaks(std::vector<char>& memory) {
     std::vector<char> other(memory.size(), 1);
     Stopwatch stopwatch;
     std::memcpy(memory.data(), other.data(), memory.size());
@@ -112,10 +112,10 @@ void print_cpu_ceilings(std::vector<char>& memory) {
 }
 
 // A job may get fewer than the GPU reports, as under a limit of MPS.
-std::size_t count_usable_sms(const cudaDeviceProp& card) {
-    std::vector<unsigned> sms(std::size_t{8} * card.multiProcessorCount);
+std::size_t count_usable_sms(const cudaDeviceProp& gpu) {
+    std::vector<unsigned> sms(std::size_t{8} * gpu.multiProcessorCount);
     const DeviceBuffer<unsigned> device_sms(sms.size());
-    note_sm<<<sms.size(), card.maxThreadsPerBlock>>>(device_sms.data());
+    note_sm<<<sms.size(), gpu.maxThreadsPerBlock>>>(device_sms.data());
     CUCH(cudaGetLastError());
     device_sms.download(sms.data());
     return std::set<unsigned>(sms.begin(), sms.end()).size();
@@ -127,27 +127,27 @@ bool is_exclusive() {
     return mode != cudaComputeModeDefault;
 }
 
-void print_report(const cudaDeviceProp& card, void* device, double copy_gb_per_s) {
+void print_report(const cudaDeviceProp& gpu, void* device, double copy_gb_per_s) {
     const GpuFacts facts = gather_gpu_facts(cudaSuccess);
     std::printf("Driver    runs CUDA up to %s; this build uses %s\n",
                 cuda_version_text(facts.driver_version).c_str(),
                 cuda_version_text(facts.toolkit_version).c_str());
-    std::printf("Card      %s (sm_%d), %.0f GiB, %d multiprocessors, %.0f MiB of L2 cache\n", card.name,
-                facts.capability, static_cast<double>(card.totalGlobalMem) / (1 << 30),
-                card.multiProcessorCount, static_cast<double>(card.l2CacheSize) / (1 << 20));
+    std::printf("GPU       %s (sm_%d), %.0f GiB, %d SMs, %.0f MiB of L2 cache\n", gpu.name, facts.capability,
+                static_cast<double>(gpu.totalGlobalMem) / (1 << 30), gpu.multiProcessorCount,
+                static_cast<double>(gpu.l2CacheSize) / (1 << 20));
     std::printf("Mode      %s\n", is_exclusive() ? "exclusive: one process at a time, so grading takes longer"
-                                                 : "shared: several processes may use the card at once");
+                                                 : "shared: several processes may use the GPU at once");
     std::printf(
         "Limits    %d threads and %zu bytes of shared memory a block\nProbe     a kernel ran, and gave the "
         "right answer\n",
-        card.maxThreadsPerBlock, card.sharedMemPerBlock);
+        gpu.maxThreadsPerBlock, gpu.sharedMemPerBlock);
     std::printf(
-        "\nThe card, measured\n  memory (read + written)  %8.1f GB/s\n  float                    %8.1f "
+        "\nThe GPU, measured\n  memory (read + written)  %8.1f GB/s\n  float                    %8.1f "
         "GFLOP/s\n  double                   %8.1f GFLOP/s\n",
-        copy_gb_per_s, peak_gflops<float>(card), peak_gflops<double>(card));
+        copy_gb_per_s, peak_gflops<float>(gpu), peak_gflops<double>(gpu));
 
     std::vector<char> host(COPY_BYTES, 1);
-    std::printf("\nThe link between host and card\n  pageable, up             %8.1f GB/s\n",
+    std::printf("\nPCIe, between host and GPU\n  pageable, up             %8.1f GB/s\n",
                 gb_per_s(device, host.data()));
     std::printf("  pageable, down           %8.1f GB/s\n", gb_per_s(host.data(), device));
     {
@@ -155,7 +155,7 @@ void print_report(const cudaDeviceProp& card, void* device, double copy_gb_per_s
         std::printf("  pinned, up               %8.1f GB/s\n", gb_per_s(device, host.data()));
         std::printf("  pinned, down             %8.1f GB/s\n", gb_per_s(host.data(), device));
     }
-    print_cpu_ceilings(host);
+    print_cpu_peaks(host);
 }
 
 void examine(const std::string& mode) {
@@ -163,19 +163,19 @@ void examine(const std::string& mode) {
            1);  // one stream needs no more, and the context is made sooner
     launch_probe();
     if (mode == "--launch") return;
-    cudaDeviceProp card{};
-    CUCH(cudaGetDeviceProperties(&card, 0));
+    cudaDeviceProp gpu{};
+    CUCH(cudaGetDeviceProperties(&gpu, 0));
     const DeviceBuffer<char> from(COPY_BYTES), to(COPY_BYTES);
     CUCH(cudaMemset(from.data(), 1, COPY_BYTES));
     const double copy_gb_per_s = 2 * gb_per_s(to.data(), from.data());
-    if (mode != "--facts") return print_report(card, to.data(), copy_gb_per_s);
+    if (mode != "--facts") return print_report(gpu, to.data(), copy_gb_per_s);
 
     char bus_id[32] = {};
     CUCH(cudaDeviceGetPCIBusId(bus_id, sizeof bus_id, 0));
-    std::printf("name=%s\nbus_id=%s\ncopy_gb_per_s=%f\nl2_bytes=%d\n", card.name, bus_id, copy_gb_per_s,
-                card.l2CacheSize);
-    std::printf("architecture=sm_%d%d\nexclusive=%d\n", card.major, card.minor, is_exclusive() ? 1 : 0);
-    std::printf("sms=%zu\n", count_usable_sms(card));
+    std::printf("name=%s\nbus_id=%s\ncopy_gb_per_s=%f\nl2_bytes=%d\n", gpu.name, bus_id, copy_gb_per_s,
+                gpu.l2CacheSize);
+    std::printf("architecture=sm_%d%d\nexclusive=%d\n", gpu.major, gpu.minor, is_exclusive() ? 1 : 0);
+    std::printf("sms=%zu\n", count_usable_sms(gpu));
 }
 
 }  // namespace

@@ -165,7 +165,7 @@ __global__ void __launch_bounds__(WARP) blur_strips(const float* __restrict__ sr
     }
 }
 
-// How many blocks of a kernel the card runs at once.
+// How many blocks of a kernel the GPU runs at once.
 template <typename Kernel>
 int resident_blocks(Kernel kernel, int threads) {
     int device = 0, multiprocessors = 0, blocks_each = 0;
@@ -176,7 +176,7 @@ int resident_blocks(Kernel kernel, int threads) {
 }
 
 // Every strip reads 2R rows more than it writes, so long strips waste least: there are just enough to fill
-// the card once. The smallest radii are bound by memory, and do better with short ones.
+// the GPU once. The smallest radii are bound by memory, and do better with short ones.
 template <int LEAST_RADIUS, int MOST_RADIUS>
 void launch_strips(const float* src, float* dest, Layout image) {
     constexpr int LONGEST_STRIP = MOST_RADIUS <= 2 ? 8 : MAX_IMAGE_SIDE;
@@ -390,7 +390,7 @@ __global__ void __launch_bounds__(COLUMNS) blur_terms(const float* __restrict__ 
     }
 }
 
-// The card runs the blocks in rounds, and a round that is half empty takes as long as a full one. So try
+// The GPU runs the blocks in rounds, and a round that is half empty takes as long as a full one. So try
 // every height of a strip. Starting a strip costs about half a tile.
 int quickest_strip_rows(int height, int across, int resident) {
     const auto cost = [&](int rows) {

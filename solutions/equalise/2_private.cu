@@ -1,6 +1,6 @@
 // Stage 2, private: each block counts into a histogram of its own, in shared memory.
 //
-// An atomic in shared memory stays within the multiprocessor, so blocks no longer wait for each other at
+// An atomic in shared memory stays within the SM, so blocks no longer wait for each other at
 // every pixel. A block of 1024 pixels ends with at most 256 global atomics, and those of a warp lie side by
 // side, so they travel together.
 #include "equalise.hpp"

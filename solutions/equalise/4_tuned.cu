@@ -120,7 +120,7 @@ int blocks_to_cover(int pixels, int threads) {
     return (pixels + threads * PACK - 1) / (threads * PACK);
 }
 
-// As many blocks as the card holds at once, or fewer if the image has no work for them.
+// As many blocks as the GPU holds at once, or fewer if the image has no work for them.
 int blocks_to_count(int pixels) {
     int multiprocessors = 0, threads_each = 0;
     CUCH(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));

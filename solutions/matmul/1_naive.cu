@@ -1,7 +1,7 @@
 // Stage 1, naive: one thread for each element of C, with the row taken from x, as in c[x][y].
 //
 // A step of the sum is 2 operations, a multiplication and an addition, and loads 8 bytes: 4 bytes an
-// operation. The card moves more than that. The 32 lanes of a warp are in 32 rows of A, so a step touches 32
+// operation. The GPU moves more than that. The 32 lanes of a warp are in 32 rows of A, so a step touches 32
 // sectors of A and one of B. That is 33 x 32 bytes for 64 operations, or 16.5 bytes an operation.
 #include "matmul.hpp"
 

@@ -1,7 +1,7 @@
 // Stage 1, coalesced: one thread a pixel.
 //
 // With a thread a row, the 32 threads of a warp read bytes that lie a whole row apart: 32 memory
-// transactions for 32 bytes. A few thousand threads cannot fill the card either. Here neighbouring
+// transactions for 32 bytes. A few thousand threads cannot fill the GPU either. Here neighbouring
 // threads take neighbouring pixels, and each reads the three bytes of a pixel together.
 #include "lab_helpers.hpp"
 #include "sobel.hpp"

@@ -1,7 +1,7 @@
 // Stage 2, precision: float in place of double.
 //
 // The sums are integers of at most 12240, which a float holds exactly, so double buys nothing. It
-// costs half the arithmetic rate on a V100 or H100, and far more on a desktop card. Its conversions
+// costs half the arithmetic rate on a V100 or H100, and far more on a desktop GPU. Its conversions
 // and its square root are slow on all of them.
 #include "lab_helpers.hpp"
 #include "sobel.hpp"

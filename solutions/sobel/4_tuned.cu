@@ -19,7 +19,7 @@ constexpr int SMOOTHED = round_up(SAMPLES + RGB, 4);  // the last samples need t
 constexpr int BLOCK_THREADS = 64;
 constexpr int STRIP_ROWS = 32;  // each strip reads 4 rows more than it writes
 
-// Rows on their way from memory. The sums take so many registers that few warps fit on a multiprocessor,
+// Rows on their way from memory. The sums take so many registers that few warps fit on an SM,
 // so each must hide the latency by itself.
 constexpr int AHEAD = 3;
 

@@ -23,7 +23,7 @@ __global__ void average_kernel(const char* src, char* dest, int width, int heigh
 
 void cuda_average([[maybe_unused]] const Image<uint8_t>& src, [[maybe_unused]] Image<uint8_t>& dest,
                   [[maybe_unused]] int halfwindow) {
-    // TODO: 1. choose the largest square blocks that the card allows, and a grid that covers the image
+    // TODO: 1. choose the largest square blocks that the GPU allows, and a grid that covers the image
     //       2. allocate, upload, launch, download and free, with every call under CUCH
     //       3. find out what is wrong with the kernel, and repair it
     //       4. make it fast for large windows, with shared memory

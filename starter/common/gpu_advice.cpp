@@ -33,11 +33,11 @@ std::string gpu_advice(const GpuFacts& facts) {
     }
     const std::string card = "sm_" + std::to_string(facts.capability);
     if (facts.capability < OLDEST_CARD_OF_CUDA_13 && facts.toolkit_version >= CUDA_13) {
-        return "CUDA " + toolkit + " cannot build for this card (" + card +
-               "): CUDA 13 dropped the V100 and older cards.\n"
+        return "CUDA " + toolkit + " cannot build for this GPU (" + card +
+               "): CUDA 13 dropped the V100 and older GPUs.\n"
                "Build with CUDA 12 (`module avail cuda` lists the toolkits):\n"
                "    make NVCC=/usr/local/cuda-12.9/bin/nvcc";
     }
-    return "The program holds no code for this card (" + card +
-           "). Build it again for the card:\n    make ARCH=" + card;
+    return "The program holds no code for this GPU (" + card +
+           "). Build it again for the GPU:\n    make ARCH=" + card;
 }

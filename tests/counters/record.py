@@ -43,7 +43,7 @@ def record_of_this_card():
 
 def main(ncu):
     def measure(name):
-        # The builds run side by side, and the lock leaves the card to one profiler at a time.
+        # The builds run side by side, and the lock leaves the GPU to one profiler at a time.
         run = run_tool(["build/host/bin/profile", "flock", f"{scratch}/card", *ncu], KERNELS[name], Path(scratch, name))
         print(name if run.returncode == 0 else f"{name} FAILED\n{run.stdout}", flush=True)
         return json.loads(Path(scratch, name, "profile.json").read_text()) if run.returncode == 0 else None

@@ -1,4 +1,4 @@
-// What CUDA does, checked on the emulator and on a real card alike, so that the two cannot drift apart.
+// What CUDA does, checked on the emulator and on a real GPU alike, so that the two cannot drift apart.
 #pragma once
 
 #include <cuda_runtime.h>

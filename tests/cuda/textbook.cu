@@ -86,7 +86,7 @@ __global__ void on_halves(unsigned* sums) {
 }
 // clang-format on
 
-// The checksum is that of a card. Where it differs, the message lists each function's share.
+// The checksum is that of a GPU. Where it differs, the message lists each function's share.
 void expect_checksum(void (*kernel)(unsigned*), std::size_t functions, unsigned expected) {
     unsigned checksum = 0;
     std::string shares;
@@ -192,9 +192,9 @@ void variables_and_hints() {
 
     cudaPointerAttributes attributes{};
     CUCH(cudaPointerGetAttributes(&attributes, managed));
-    cudaDeviceProp card{};
-    CUCH(cudaGetDeviceProperties(&card, 0));
-    EXPECT(attributes.type == cudaMemoryTypeManaged && card.unifiedAddressing == 1);
+    cudaDeviceProp gpu{};
+    CUCH(cudaGetDeviceProperties(&gpu, 0));
+    EXPECT(attributes.type == cudaMemoryTypeManaged && gpu.unifiedAddressing == 1);
     CUCH(cudaFree(managed));
 }
 
@@ -217,7 +217,7 @@ const bool registered = add_tests({
     {"asynchronous copies to shared memory", asynchronous_copies},
     {"clock and clock64 count the same cycles", clocks},
     {"texture objects", textures},
-    {"variables on the card, prefetching and advice", variables_and_hints},
+    {"variables on the GPU, prefetching and advice", variables_and_hints},
 });
 
 }  // namespace

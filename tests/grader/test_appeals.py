@@ -49,7 +49,7 @@ class Appeals(FolderTest):
         self.assertIn("FAILED", self.make("replay", "out/Ann/submission", "CASE=add:5x1@0:1"))
         self.assertIn("No sandbox", self.make("grade", "out/Ann/submission", env=self.without_sandbox, code=2))
         self.assertIn("SANDBOX=off", self.make("debug", "out/Ann/submission", code=2))
-        if Path("build/walked/harness.ini").exists():
+        if Path("build/interpreted/harness.ini").exists():
             self.assertIn("Speed counts only once", self.make("explain", "out/Ann/submission", code=2))
             self.assertIn("No sandbox", self.make("explain", "out/Ann/submission", env=self.without_sandbox, code=2))
         self.assertFalse(self.canary.exists())

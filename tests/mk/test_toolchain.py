@@ -56,7 +56,7 @@ class Cluster(FolderTest):
         def builds(gcc, cuda, card):
             self.install_compiler("c++", f"g++ {gcc}")
             self.install_compiler("nvcc", f"release {cuda},", "[ $1 = --list-gpu-code ] && echo sm_70 sm_89 && exit")
-            self.install("nvidia-smi", f"echo {card}")
+            self.install("nvidia-smi", f"echo {GPU}")
             objects = ("build/gpu/starter/blur/cuda_blur.o", "build/host/starter/common/files.o")
             printed = self.make("CXX=c++", "NVCC=nvcc", f"DEPS={Path.cwd()}/build/deps/include", *objects)
             return set(re.findall(r"^  (\S+) +starter", printed, re.MULTILINE))
@@ -77,4 +77,4 @@ class Cluster(FolderTest):
         printed = self.make(*show, "CARD_ARCH=sm_80 sm_89,sm_90")
         self.assertRegex(printed, r"\A\S+sm_75 \S+sm_80 \S+sm_90 \nleft out: \.\n\Z")
         printed = self.make(*show, "CARD_ARCH=sm_90 sm_70")
-        self.assertRegex(printed, r"(?s)one of the site's cards \(sm_70\).*sm_90 \nleft out: sm_70\.")
+        self.assertRegex(printed, r"(?s)one of the site's GPUs \(sm_70\).*sm_90 \nleft out: sm_70\.")

@@ -118,60 +118,60 @@ TEST_CASE("ray tracer: the tree finds what the plain search finds") {
     }
 }
 
-TEST_CASE("stages: blur is right on random cases") {
+TEST_CASE("stages: blur is right on random cases" * TAKES_LONG) {
     check_random_cases(
         "blur", {"5x2100 @ 32 : noise", "1100x3 @ 2 : noise", "140x140 @ 24 : white", "99x99 @ 15 : spot"},
         {"45x38 @ 33 : noise", "41x23 @ 255 : noise"});
 }
 
-TEST_CASE("stages: average is right on random cases") {
+TEST_CASE("stages: average is right on random cases" * TAKES_LONG) {
     check_random_cases("average", {"1100x70 @ 32 : white", "1500x20 @ 1 : noise", "3x700 @ 17 : noise"},
                        {"45x38 @ 33 : noise", "141x123 @ 255 : white"});
 }
 
-TEST_CASE("stages: Sobel is right on random cases") {
+TEST_CASE("stages: Sobel is right on random cases" * TAKES_LONG) {
     check_random_cases("sobel", {"700x70 : noise", "344x33 : white", "9x65 : noise", "11x195 : noise"});
 }
 
-TEST_CASE("stages: warm-up is right on random cases") {
+TEST_CASE("stages: warm-up is right on random cases" * TAKES_LONG) {
     check_random_cases("warmup", {"0 : add", "70001 : fade-above"});
 }
 
-TEST_CASE("stages: equalise is right on random cases") {
+TEST_CASE("stages: equalise is right on random cases" * TAKES_LONG) {
     check_random_cases("equalise", {"15x1 : spot", "4099x9 : flat", "1031x67 : ties", "600x70 : photo"});
 }
 
-TEST_CASE("stages: matmul is right on random cases") {
+TEST_CASE("stages: matmul is right on random cases" * TAKES_LONG) {
     check_random_cases("matmul",
                        {"1x1x1 : whole", "257x129x33 : noise", "128x64x16 : whole", "2x3x1031 : noise"});
 }
 
-TEST_CASE("stages: equalise earns its levels") {
+TEST_CASE("stages: equalise earns its levels" * TAKES_LONG) {
     check_marks("equalise");
 }
 
-TEST_CASE("stages: matmul earns its levels") {
+TEST_CASE("stages: matmul earns its levels" * TAKES_LONG) {
     check_marks("matmul");
 }
 
-TEST_CASE("stages: blur earns its levels") {
+TEST_CASE("stages: blur earns its levels" * TAKES_LONG) {
     check_marks("blur");
 }
 
-TEST_CASE("stages: average earns its levels") {
+TEST_CASE("stages: average earns its levels" * TAKES_LONG) {
     check_marks("average");
 }
 
-TEST_CASE("stages: Sobel and warm-up earn their levels") {
+TEST_CASE("stages: Sobel and warm-up earn their levels" * TAKES_LONG) {
     check_marks("sobel");
     check_marks("warmup");
 }
 
-TEST_CASE("stages: the ray tracer earns its levels") {
+TEST_CASE("stages: the ray tracer earns its levels" * TAKES_LONG) {
     check_marks("raytracer");
 }
 
-TEST_CASE("stages: the untouched stubs earn nothing") {
+TEST_CASE("stages: the untouched stubs earn nothing" * TAKES_LONG) {
     Lines stubs;
     for (const Exercise* exercise : exercises()) {
         if (exercise->facts.name != "sobel") stubs.push_back(exercise->facts.name);
@@ -180,11 +180,11 @@ TEST_CASE("stages: the untouched stubs earn nothing") {
 }
 
 // It is right as it is handed out, and so it is timed.
-TEST_CASE("card: the untouched Sobel earns nothing") {
+TEST_CASE("timing: the untouched Sobel earns nothing" * NEEDS_THE_GPU_ALONE) {
     expect_text(grade_for_nothing("sobel"), "passed correct");
 }
 
-TEST_CASE("stages: Sobel's baseline is the file that students get") {
+TEST_CASE("stages: Sobel's baseline is the file that students get" * TAKES_LONG) {
     const auto code_of = [](const std::string& path) {
         const std::string text = read_file(path);
         return text.substr(text.find("#include"));

@@ -1,7 +1,7 @@
-// Which cards a build covers.
+// Which GPUs a build covers.
 #include "tests/support.hpp"
 
-TEST_CASE("advice: the build covers the cards that the toolkit knows") {
+TEST_CASE("advice: the build covers the GPUs that the toolkit knows") {
     const ScratchFolder folder;
     const auto architectures = [&](const std::string& known, const std::string& in_sight,
                                    const std::string& asked = "") {

@@ -117,7 +117,7 @@ class Pack(PackTest):
         printed = self.command("make", "-s", "submit", BACKEND, cwd=home)
         self.assertIn("needs your version of starter/warmup/warmup.hpp", printed)
 
-        if not Path("build/walked/harness.ini").exists():
+        if not Path("build/interpreted/harness.ini").exists():
             self.skipTest("its last part needs nvcc")
         shutil.copy("solutions/average/1_naive.cu", home / "starter/average/cuda_average.cu")
         printed = " ".join(self.command("make", "-s", "explain", BACKEND, "EXERCISE=average", cwd=home).split())

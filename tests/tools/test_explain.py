@@ -28,12 +28,12 @@ class Explain(WithNvcc):
     def test_a_good_kernel_gets_no_finding(self):
         text, saved = self.explain(edit("warmup/plain"), card="T4")
         self.assertEqual(saved["findings"], [])
-        self.assertIn("Nothing here is worth mending", text)
-        self.assertIn("never scored. They have not been checked on this card", text)
+        self.assertIn("Nothing here is worth fixing", text)
+        self.assertIn("never scored. They have not been checked on this GPU", text)
 
     def test_the_lesson_is_the_one_for_the_next_level(self):
         text, _ = self.explain(edit("equalise/plain"))
-        self.assertRegex(text, "The next, wide, needs.*count many such packs|as many blocks as the card holds")
+        self.assertRegex(text, "The next, wide, needs.*count many such packs|as many blocks as the GPU holds")
         self.assertNotIn("Add up in a register", text)
 
     def test_a_level_is_told_with_the_counts_of_its_own_workload(self):

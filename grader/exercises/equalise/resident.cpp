@@ -33,11 +33,11 @@ public:
                 format("%zu bytes besides the result were downloaded",
                        reply.bytes_moved(Download) - job.output_bytes()),
                 {{"table made on the CPU",
-                  "Something comes back to the host between the kernels. Leave the histogram on the card, "
+                  "Something comes back to the host between the kernels. Leave the histogram on the GPU, "
                   "and turn it into the table with a kernel. Remove copies that were only for debugging."}});
         }
         Verdict verdict = Mark::passed(
-            format("%zu kernels, and the counts stay on the card between them", reply.kernel_count()));
+            format("%zu kernels, and the counts stay on the GPU between them", reply.kernel_count()));
         // Zeros for the bins look the same in a trace, so this is for the instructor to decide.
         if (reply.bytes_moved(Upload) >= job.input_bytes() + LEVELS) {
             verdict.remarks.flags.push_back(

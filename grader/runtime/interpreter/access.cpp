@@ -2,7 +2,7 @@
 #include "grader/runtime/interpreter/block.hpp"
 #include "grader/runtime/interpreter/lanewise.hpp"
 
-namespace walker {
+namespace interpreter {
 namespace {
 
 Word combine(const Instruction& in, Word old, Word value, Word other) {
@@ -75,8 +75,8 @@ char* within(std::vector<char>& memory, Word offset, int bytes, const char* name
 
 }  // namespace
 
-inline char* BlockWalk::locate(Warp& warp, int lane, Space space, Word address, int bytes,
-                               Allocation& allocation) {
+inline char* BlockRun::locate(Warp& warp, int lane, Space space, Word address, int bytes,
+                              Allocation& allocation) {
     if ((address & (bytes - 1)) != 0) {
         throw Stop{Finding::MemoryError, format("an access of %d bytes is not aligned to its size", bytes)};
     }
@@ -100,8 +100,8 @@ inline char* BlockWalk::locate(Warp& warp, int lane, Space space, Word address, 
     }
 }
 
-int BlockWalk::count(Warp& warp, const Instruction& instruction, Space space, const WarpRequest& request,
-                     const Allocation& allocation) {
+int BlockRun::count(Warp& warp, const Instruction& instruction, Space space, const WarpRequest& request,
+                    const Allocation& allocation) {
     Tally& tally = tallies[instruction.index];
     Site& site = launch_.module.instructions[instruction.index]->site;
     const int form = instruction.form;  // in the order of the kinds: load, store, atomic
@@ -126,7 +126,7 @@ int BlockWalk::count(Warp& warp, const Instruction& instruction, Space space, co
     }
 }
 
-int BlockWalk::access(Warp& warp, Frame& frame, const Instruction& instruction, Mask active) {
+int BlockRun::access(Warp& warp, Frame& frame, const Instruction& instruction, Mask active) {
     const int size = instruction.type().bits / 8,
               bytes = size * static_cast<int>(instruction.operands[0].size());
     Lanes* registers = frame.registers.data();
@@ -158,4 +158,4 @@ int BlockWalk::access(Warp& warp, Frame& frame, const Instruction& instruction, 
                  allocation);
 }
 
-}  // namespace walker
+}  // namespace interpreter

@@ -4,24 +4,24 @@
 
 #include "grader/runtime/interpreter/lanewise.hpp"
 
-namespace walker {
+namespace interpreter {
 namespace {
 
-// Instructions, after which another warp goes on. A block's warps stay close together, as on a card, so that
+// Instructions, after which another warp goes on. A block's warps stay close together, as on a GPU, so that
 // each finds in the L1 cache what the others have just loaded.
 constexpr double TURN = 500;
 constexpr double MOST_IN_A_CALL = 3e7;
 constexpr int DEEPEST_CALL = 64;
 constexpr double ISSUE_CYCLES = 1.5, BRANCH_CYCLES = 12, BARRIER_CYCLES = 30;
 
-void add_to_group(std::vector<Group>& groups, int stretch, Mask lanes) {
-    if (stretch < 0 || lanes == 0) return;
+void add_to_group(std::vector<Group>& groups, int basic_block, Mask lanes) {
+    if (basic_block < 0 || lanes == 0) return;
     for (Group& group : groups) {
-        if (group.stretch != stretch) continue;
+        if (group.basic_block != basic_block) continue;
         group.lanes |= lanes;
         return;
     }
-    groups.push_back({stretch, lanes});
+    groups.push_back({basic_block, lanes});
 }
 
 Mask guarded(const Frame& frame, const Instruction& instruction, Mask lanes) {
@@ -40,10 +40,10 @@ Frame::Frame(const Function& called, Mask lanes, std::size_t local_start)
     for (const int index : function.frame_addresses) {
         registers[index].fill(function.constants.at(index) + start);
     }
-    if (!function.stretches.empty()) running.push_back({0, lanes});
+    if (!function.basic_blocks.empty()) running.push_back({0, lanes});
 }
 
-BlockWalk::BlockWalk(const GridLaunch& launch, Extent index)
+BlockRun::BlockRun(const GridLaunch& launch, Extent index)
     : tallies(launch.module.instructions.size()),
       traffic(launch.l1_bytes),
       launch_(launch),
@@ -62,7 +62,7 @@ BlockWalk::BlockWalk(const GridLaunch& launch, Extent index)
 }
 
 // Fills the special registers that the function reads.
-void BlockWalk::start_frame(const Warp& warp, Frame& frame) const {
+void BlockRun::start_frame(const Warp& warp, Frame& frame) const {
     const auto fill = [&](const std::string& name, auto value_of) {
         const auto found = frame.function.registers.find(name);
         for (int lane = 0; lane < WARP_LANES && found != frame.function.registers.end(); ++lane) {
@@ -89,13 +89,13 @@ void BlockWalk::start_frame(const Warp& warp, Frame& frame) const {
     fill("%dynamic_smem_size", [&](int) { return launch_.dynamic_shared_bytes; });
 }
 
-double BlockWalk::cycles() const {
+double BlockRun::cycles() const {
     double longest = 0;
     for (const Warp& warp : warps_) longest = std::max(longest, warp.clock);
     return longest;
 }
 
-bool BlockWalk::advance(double instructions) {
+bool BlockRun::advance(double instructions) {
     for (const double until = steps_ + instructions; steps_ < until;) {
         bool any_runs = false, any_waits = false;
         for (Warp& warp : warps_) {
@@ -109,13 +109,13 @@ bool BlockWalk::advance(double instructions) {
     return false;
 }
 
-// As on the card, a barrier does not await threads that have ended.
-void BlockWalk::release_barrier() {
+// As on the GPU, a barrier does not await threads that have ended.
+void BlockRun::release_barrier() {
     const auto for_votes = [&](auto visit) {
         for (Warp& warp : warps_) {
             for (const Group& group : warp.frame.waiting) {
                 const Instruction& barrier =
-                    launch_.kernel.code[launch_.kernel.stretches[group.stretch].end - 1];
+                    launch_.kernel.code[launch_.kernel.basic_blocks[group.basic_block].end - 1];
                 if (barrier.has("red")) {
                     for_lanes(group.lanes, [&](int lane) { visit(barrier, warp.frame.registers, lane); });
                 }
@@ -134,33 +134,35 @@ void BlockWalk::release_barrier() {
     const double now = cycles() + BARRIER_CYCLES;
     for (Warp& warp : warps_) {
         for (const Group& group : std::exchange(warp.frame.waiting, {})) {
-            add_to_group(warp.frame.running, launch_.kernel.stretches[group.stretch].next, group.lanes);
+            add_to_group(warp.frame.running, launch_.kernel.basic_blocks[group.basic_block].next,
+                         group.lanes);
         }
         warp.clock = now;
     }
 }
 
-void BlockWalk::run(Warp& warp, Frame& frame, double until) {
+void BlockRun::run(Warp& warp, Frame& frame, double until) {
     std::vector<Group>& groups = frame.running;
     while (!groups.empty() && steps_ < until) {
         const auto first =
             std::min_element(groups.begin(), groups.end(), [&](const Group& a, const Group& b) {
-                return frame.function.stretches[a.stretch].rank < frame.function.stretches[b.stretch].rank;
+                return frame.function.basic_blocks[a.basic_block].rank <
+                       frame.function.basic_blocks[b.basic_block].rank;
             });
         const Group group = std::exchange(*first, groups.back());
         groups.pop_back();
-        run_stretch(warp, frame, group);
+        run_basic_block(warp, frame, group);
     }
 }
 
 // The clock assumes that the compiler starts each instruction between two real branches as soon as its inputs
 // allow.
-void BlockWalk::run_stretch(Warp& warp, Frame& frame, Group group) {
-    const Stretch& stretch = frame.function.stretches[group.stretch];
+void BlockRun::run_basic_block(Warp& warp, Frame& frame, Group group) {
+    const BasicBlock& basic_block = frame.function.basic_blocks[group.basic_block];
     const int lanes = __builtin_popcount(group.lanes);
-    warp.issued += stretch.issue;
+    warp.issued += basic_block.issue;
     Mask active = 0;
-    for (int at = stretch.first; at < stretch.end; ++at) {
+    for (int at = basic_block.first; at < basic_block.end; ++at) {
         const Instruction& instruction = frame.function.code[at];
         active = guarded(frame, instruction, group.lanes);
         int latency = instruction.latency;
@@ -188,13 +190,13 @@ void BlockWalk::run_stretch(Warp& warp, Frame& frame, Group group) {
         tally.lanes += lanes;
         tally.latency += latency;
     }
-    steps_ += stretch.end - stretch.first;
+    steps_ += basic_block.end - basic_block.first;
     for_lanes(warp.lanes & ~group.lanes,
-              [&](int lane) { tallies[warp.parted_at[lane]].idle += stretch.issue; });
+              [&](int lane) { tallies[warp.parted_at[lane]].idle += basic_block.issue; });
 
-    const Instruction& last = frame.function.code[stretch.end - 1];
+    const Instruction& last = frame.function.code[basic_block.end - 1];
     const Mask leaving = last.action == Instruction::Jump || last.action == Instruction::Return ? active : 0;
-    if (!stretch.runs_on) {
+    if (!basic_block.runs_on) {
         warp.clock = std::max(warp.clock + std::exchange(warp.issued, 0) * ISSUE_CYCLES, warp.last_start) +
                      (leaving != 0 ? BRANCH_CYCLES : 0);
     }
@@ -209,11 +211,11 @@ void BlockWalk::run_stretch(Warp& warp, Frame& frame, Group group) {
         frame.waiting.push_back(group);
         return;
     }
-    add_to_group(frame.running, stretch.jump, leaving);
-    add_to_group(frame.running, stretch.next, group.lanes & ~leaving);
+    add_to_group(frame.running, basic_block.jump, leaving);
+    add_to_group(frame.running, basic_block.next, group.lanes & ~leaving);
 }
 
-void BlockWalk::call(Warp& warp, Frame& frame, const Instruction& instruction, Mask active) {
+void BlockRun::call(Warp& warp, Frame& frame, const Instruction& instruction, Mask active) {
     if (instruction.target == "vprintf") return;
     if (instruction.target == "__assertfail") throw Stop{Finding::MemoryError, "an assertion fails"};
     const auto found = launch_.module.functions.find(instruction.target);
@@ -249,4 +251,4 @@ void BlockWalk::call(Warp& warp, Frame& frame, const Instruction& instruction, M
     --call_depth_;
 }
 
-}  // namespace walker
+}  // namespace interpreter

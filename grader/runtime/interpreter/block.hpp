@@ -1,9 +1,9 @@
-// Walks one block of a launch, a warp at a time.
+// Runs one block of a launch, a warp at a time.
 #pragma once
 
 #include "grader/runtime/interpreter/traffic.hpp"
 
-namespace walker {
+namespace interpreter {
 
 struct GridLaunch {
     Module& module;
@@ -16,7 +16,7 @@ struct GridLaunch {
 
 // Lanes of a warp that are at the same place.
 struct Group {
-    int stretch;
+    int basic_block;
     Mask lanes;
 };
 
@@ -38,12 +38,12 @@ struct Warp {
     std::array<std::vector<char>, WARP_LANES> local{};
     std::array<int, WARP_LANES> parted_at{};  // the branch that last parted each lane from others
     double clock = 0;
-    double issued = 0, last_start = 0;  // of the stretches that have run on since the clock last moved
+    double issued = 0, last_start = 0;  // of the basic blocks that have run on since the clock last moved
 };
 
-class BlockWalk {
+class BlockRun {
 public:
-    BlockWalk(const GridLaunch& launch, Extent index);
+    BlockRun(const GridLaunch& launch, Extent index);
 
     // Goes on for about so many warp instructions. Returns true when the block has ended. Throws Stop.
     bool advance(double instructions);
@@ -61,7 +61,7 @@ public:
 private:
     void start_frame(const Warp& warp, Frame& frame) const;
     void run(Warp& warp, Frame& frame, double until);
-    void run_stretch(Warp& warp, Frame& frame, Group group);
+    void run_basic_block(Warp& warp, Frame& frame, Group group);
     void call(Warp& warp, Frame& frame, const Instruction& instruction, Mask active);
     void release_barrier();
 
@@ -83,4 +83,4 @@ private:
 // A generic address of shared, local or constant memory has its space in the top byte.
 constexpr int SPACE_SHIFT = 56;
 
-}  // namespace walker
+}  // namespace interpreter

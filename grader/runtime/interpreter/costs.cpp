@@ -2,7 +2,7 @@
 
 #include "grader/runtime/interpreter/values.hpp"
 
-namespace walker {
+namespace interpreter {
 namespace {
 
 constexpr int FIRST_WITH_UNIFORM_UNIT = 75, FIRST_WITHOUT_CONSTANT_OPERANDS = 90;
@@ -25,15 +25,15 @@ Lowered integer(float instructions) {
             static_cast<int>(SHORT * instructions)};
 }
 
-bool skips_little(const Function& function, const Stretch& from) {
-    const Stretch& skipped = function.stretches[from.next];
+bool skips_little(const Function& function, const BasicBlock& from) {
+    const BasicBlock& skipped = function.basic_blocks[from.next];
     return skipped.next == from.jump && skipped.end - skipped.first <= MOST_PREDICATED;
 }
 
 // Guarded loads in a row, as in `inside ? image[i] : 0`, wait for memory together and not one by one.
-void drop_short_branch(Function& function, Stretch& from) {
+void drop_short_branch(Function& function, BasicBlock& from) {
     if (from.jump < 0 || from.next < 0 || !skips_little(function, from)) return;
-    Stretch& skipped = function.stretches[from.next];
+    BasicBlock& skipped = function.basic_blocks[from.next];
     const Instruction::Action last = function.code[skipped.end - 1].action;
     if (last == Instruction::Compute || last == Instruction::Access) from.runs_on = skipped.runs_on = true;
 }
@@ -45,12 +45,12 @@ public:
 
     const Values& values() const { return values_; }
 
-    Lowered lower(const Instruction& in, int stretch) const {
+    Lowered lower(const Instruction& in, int basic_block) const {
         switch (in.action) {
         case Instruction::Access:
-            return access(in, stretch);
+            return access(in, basic_block);
         case Instruction::Jump:
-            return {Kind::Branch, {branch_issue(in, function_.stretches[stretch])}, 0};
+            return {Kind::Branch, {branch_issue(in, function_.basic_blocks[basic_block])}, 0};
         case Instruction::Wait:
             return {Kind::Barrier, {1, 0, 0, 0, 0, 1}, 0};
         case Instruction::Compute:
@@ -73,14 +73,14 @@ private:
     }
 
     // A branch that may part the lanes also needs a place for them to meet.
-    float branch_issue(const Instruction& in, const Stretch& from) const {
+    float branch_issue(const Instruction& in, const BasicBlock& from) const {
         if (in.guard < 0) return 0.3f;
         if (in.site.ends_a_loop || from.next < 0) return 1;
         if (skips_little(function_, from)) return 0;
         return values_.varies[in.guard] ? 2 : 1;
     }
 
-    Lowered access(const Instruction& in, int stretch) const {
+    Lowered access(const Instruction& in, int basic_block) const {
         if (in.space == Space::Parameter ||
             (in.space == Space::Local && function_.is_kernel && function_.stack_bytes == 0)) {
             return FREE;
@@ -88,7 +88,7 @@ private:
         if (in.space != Space::Constant) {
             const bool loops =
                 in.form == Instruction::Atomic && in.space == Space::Shared && in.type().kind == 'f';
-            return {Kind::GlobalLoad, {loops ? 7.0f : 1.0f}, 0};  // the walk sees which memory it is
+            return {Kind::GlobalLoad, {loops ? 7.0f : 1.0f}, 0};  // the interpreter sees which memory it is
         }
         const std::size_t double_words = (in.type().bits * in.operands[0].size() + 63) / 64;
         const auto instructions = static_cast<float>(double_words);
@@ -97,7 +97,7 @@ private:
                 Kind::Constant, {capability_ >= FIRST_WITHOUT_CONSTANT_OPERANDS ? instructions / 4 : 0}, 0};
         }
         const bool is_uniform = capability_ >= FIRST_WITH_UNIFORM_UNIT && !values_.varies[in.address] &&
-                                !values_.may_be_parted[stretch];
+                                !values_.may_be_parted[basic_block];
         return {Kind::Constant, {instructions, 0, 0, 0, 0, is_uniform ? 0 : instructions}, 0};
     }
 
@@ -196,7 +196,7 @@ private:
 };
 
 // ptxas lays out shared memory itself, so it can join loads of neighbouring words that nvcc left apart.
-void join_shared_loads(Function& function, const Stretch& stretch, const Values& values) {
+void join_shared_loads(Function& function, const BasicBlock& basic_block, const Values& values) {
     std::map<std::pair<int, std::int64_t>, Instruction*> loads;  // by register and offset
     const auto join = [&] {
         for (const int bytes : {16, 8}) {
@@ -215,7 +215,7 @@ void join_shared_loads(Function& function, const Stretch& stretch, const Values&
         }
         loads.clear();
     };
-    for (int at = stretch.first; at < stretch.end; ++at) {
+    for (int at = basic_block.first; at < basic_block.end; ++at) {
         Instruction& in = function.code[at];
         if (in.action != Instruction::Access || in.space != Space::Shared) continue;
         if (in.form != Instruction::Load || in.has("volatile")) {
@@ -232,13 +232,13 @@ void join_shared_loads(Function& function, const Stretch& stretch, const Values&
 void assign_costs(Function& function, int capability) {
     const Lowering lowering(function, capability);
     const std::vector<bool>& is_data = lowering.values().is_data;
-    for (std::size_t number = 0; number < function.stretches.size(); ++number) {
-        Stretch& stretch = function.stretches[number];
-        join_shared_loads(function, stretch, lowering.values());
-        drop_short_branch(function, stretch);
-        for (int at = stretch.first; at < stretch.end; ++at) {
+    for (std::size_t number = 0; number < function.basic_blocks.size(); ++number) {
+        BasicBlock& basic_block = function.basic_blocks[number];
+        join_shared_loads(function, basic_block, lowering.values());
+        drop_short_branch(function, basic_block);
+        for (int at = basic_block.first; at < basic_block.end; ++at) {
             Instruction& in = function.code[at];
-            in.site.in_a_loop = stretch.loop_depth > 0;
+            in.site.in_a_loop = basic_block.loop_depth > 0;
             const Lowered lowered = in.wide_bytes < 0 ? FREE : lowering.lower(in, static_cast<int>(number));
             in.site.kind = lowered.kind;
             in.site.cost = lowered.cost;
@@ -246,9 +246,9 @@ void assign_costs(Function& function, int capability) {
                 in.action != Instruction::Access &&
                 std::none_of(in.reads.begin(), in.reads.end(), [&](int index) { return is_data[index]; });
             in.latency = lowered.latency;
-            stretch.issue += lowered.cost.issue;
+            basic_block.issue += lowered.cost.issue;
         }
     }
 }
 
-}  // namespace walker
+}  // namespace interpreter

@@ -4,9 +4,9 @@
 
 #include "grader/runtime/interpreter/ptx.hpp"
 
-namespace walker {
+namespace interpreter {
 
-// Fills in each instruction's kind, cost and latency, and each stretch's sum.
+// Fills in each instruction's kind, cost and latency, and each basic block's sum.
 void assign_costs(Function& function, int capability);
 
-}  // namespace walker
+}  // namespace interpreter

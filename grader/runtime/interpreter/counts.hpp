@@ -1,5 +1,5 @@
-// What the walker counts. It runs in a worker, in place of the GPU, and these travel to the grader as they
-// are.
+// What the PTX interpreter counts. It runs in a worker, in place of the GPU, and these travel to the grader
+// as they are.
 #pragma once
 
 #include <algorithm>
@@ -10,29 +10,29 @@ constexpr int WARP_LANES = 32;
 constexpr int SECTOR_BYTES = 32, LINE_BYTES = 128;
 constexpr int BANKS = 32, BANK_BYTES = 4;
 
-// What a multiprocessor of the card has room for.
+// What an SM of the GPU has room for.
 struct Resources {
     int capability = 0;  // 70 for a V100
-    int multiprocessors = 0, most_warps = 0, most_blocks = 0;
+    int sms = 0, most_warps = 0, most_blocks = 0;
     int shared_bytes = 0, l1_bytes = 0, l2_bytes = 0;
 };
 
 struct Residency {
     enum Limit { Warps, Blocks, Registers, SharedMemory };
-    int blocks;  // on a multiprocessor at once
+    int blocks;  // on an SM at once
     Limit limit;
 };
 
-inline Residency residency(const Resources& card, int threads, int registers, int shared_bytes) {
+inline Residency residency(const Resources& gpu, int threads, int registers, int shared_bytes) {
     constexpr int REGISTERS_OF_A_QUARTER = 16384, REGISTER_UNIT = 256, SHARED_UNIT = 128,
                   RESERVED_FROM_SM_80 = 1024;
     const auto round_up = [](int value, int unit) { return (std::max(value, 1) + unit - 1) / unit * unit; };
     const int warps = round_up(threads, WARP_LANES) / WARP_LANES;
     const int fitting[] = {
-        card.most_warps / warps, card.most_blocks,
+        gpu.most_warps / warps, gpu.most_blocks,
         4 * (REGISTERS_OF_A_QUARTER / round_up(registers * WARP_LANES, REGISTER_UNIT)) / warps,
-        card.shared_bytes /
-            round_up(shared_bytes + (card.capability >= 80 ? RESERVED_FROM_SM_80 : 0), SHARED_UNIT)};
+        gpu.shared_bytes /
+            round_up(shared_bytes + (gpu.capability >= 80 ? RESERVED_FROM_SM_80 : 0), SHARED_UNIT)};
     const int* least = std::min_element(std::begin(fitting), std::end(fitting));
     return {*least, static_cast<Residency::Limit>(least - fitting)};
 }
@@ -62,7 +62,7 @@ constexpr int KINDS = static_cast<int>(Kind::Constant) + 1;
 // The machine instructions that one PTX instruction becomes, and how many of them go to each narrow unit.
 struct Cost {
     float issue = 0, integer = 0, single = 0, twice = 0, special = 0, constant = 0;
-    float from_integer = 0;  // conversions to float, for which only newer cards have a wide unit
+    float from_integer = 0;  // conversions to float, for which only newer GPUs have a wide unit
     float operations = 0;    // as a roofline counts them: two for a multiply-add
 };
 
@@ -112,14 +112,14 @@ struct Site {
     Example example;
 };
 
-// All the launches of one kernel in one shape. The sums are scaled up from the blocks that were walked.
+// All the launches of one kernel in one shape. The sums are scaled up from the blocks that were run.
 struct KernelCounts {
     char name[160] = {};
     Extent grid{}, block{};
     int launches = 0;
     int registers = 0, shared_bytes = 0, stack_bytes = 0, spill_bytes = 0;
-    double blocks_walked = 0;
-    double block_cycles = 0, longest_block_cycles = 0;  // on a multiprocessor of its own
+    double blocks_run = 0;
+    double block_cycles = 0, longest_block_cycles = 0;  // on an SM of its own
     double dram_bytes = 0;
     double local_bytes = 0;    // that one block really uses
     double hottest_turns = 0;  // of the atomics on one address

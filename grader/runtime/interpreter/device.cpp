@@ -9,7 +9,7 @@
 #include "grader/runtime/worker/observer.hpp"
 #include "starter/common/files.hpp"
 
-namespace walker {
+namespace interpreter {
 namespace {
 
 constexpr double SAMPLE_BUDGET = 8e6;  // warp instructions
@@ -26,7 +26,7 @@ KernelCounts describe(const Function& kernel, Extent grid, Extent block, int sha
     const std::unique_ptr<char, void (*)(void*)> readable(
         abi::__cxa_demangle(kernel.name.c_str(), nullptr, nullptr, nullptr), std::free);
     std::snprintf(counts.name, sizeof counts.name, "%s", readable ? readable.get() : kernel.name.c_str());
-    for (const Stretch& stretch : kernel.stretches) counts.static_instructions += stretch.issue;
+    for (const BasicBlock& basic_block : kernel.basic_blocks) counts.static_instructions += basic_block.issue;
     return counts;
 }
 
@@ -56,7 +56,7 @@ Device& Device::only() {
 }
 
 Device::Device() {
-    const char* folder = std::getenv("WALKER_FOLDER");
+    const char* folder = std::getenv("INTERPRETER_FOLDER");
     folder_ = std::string(folder != nullptr ? folder : ".") + "/";
     sources_ = split_lines(read_file(folder_ + "sources"));
     open_file(folder_ + "resources").read(reinterpret_cast<char*>(&resources_), sizeof resources_);
@@ -89,8 +89,7 @@ void Device::launch(const Function& kernel, Extent grid, Extent block, std::size
     const int fitting = residency(resources_, static_cast<int>(block[0] * block[1] * block[2]),
                                   kernel.machine_registers, all_shared)
                             .blocks;
-    const int resident =
-        static_cast<int>(std::clamp(blocks / resources_.multiprocessors, 1.0, 1.0 * fitting));
+    const int resident = static_cast<int>(std::clamp(blocks / resources_.sms, 1.0, 1.0 * fitting));
     GridLaunch launch{module(),
                       kernel,
                       grid,
@@ -106,7 +105,7 @@ void Device::launch(const Function& kernel, Extent grid, Extent block, std::size
     if (activities.size() < MAX_LIST_ITEMS) {
         activities.push_back({Kernel, 0, 0, static_cast<std::uint64_t>(all_shared), grid, block});
     }
-    if (!samples_) return walk_all(launch, budget_);
+    if (!samples_) return run_all(launch, budget_);
 
     auto same = std::find_if(launches_.begin(), launches_.end(), [&](const Launches& one) {
         return one.kernel == &kernel && one.counts.grid == grid && one.counts.block == block &&
@@ -121,8 +120,8 @@ void Device::launch(const Function& kernel, Extent grid, Extent block, std::size
     KernelCounts& counts = same->counts;
     if (++counts.launches <= SAMPLED_REPEATS) {
         same->last =
-            walk_sample(launch, SAMPLE_BUDGET / static_cast<double>(launches_.size() * counts.launches));
-        counts.blocks_walked += same->last.blocks_walked;
+            run_sample(launch, SAMPLE_BUDGET / static_cast<double>(launches_.size() * counts.launches));
+        counts.blocks_run += same->last.blocks_run;
     }
     const LaunchCounts& last = same->last;
     has_gaps_ |= !last.is_whole || counts.launches > SAMPLED_REPEATS;
@@ -171,4 +170,4 @@ std::string Device::profile() const {
     return bytes;
 }
 
-}  // namespace walker
+}  // namespace interpreter

@@ -1,13 +1,14 @@
-// The card that the walker plays, for one worker.
+// The GPU that the PTX interpreter plays, for one worker.
 #pragma once
 
 #include "grader/runtime/interpreter/sampling.hpp"
 
-namespace walker {
+namespace interpreter {
 
 class Device {
 public:
-    // It reads the student's build from the folder that WALKER_FOLDER names: see grader/explain/walk.cpp.
+    // It reads the student's build from the folder that INTERPRETER_FOLDER names: see
+    // grader/explain/call_profile.cpp.
     static Device& only();
 
     // Throws Stop, as `launch` may.
@@ -46,4 +47,4 @@ private:
     bool samples_ = false, has_stopped_ = false, has_gaps_ = false;
 };
 
-}  // namespace walker
+}  // namespace interpreter

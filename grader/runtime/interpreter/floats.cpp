@@ -3,7 +3,7 @@
 
 #include "grader/runtime/interpreter/lanewise.hpp"
 
-namespace walker {
+namespace interpreter {
 namespace {
 
 // Rounds `exact` to a float in the way that the instruction names: 'n', 'z', 'm' or 'p'.
@@ -73,7 +73,7 @@ double round_to_whole(double value, char mode) {
                          : std::nearbyint(value);
 }
 
-// The card's conversions saturate, and give 0 for NaN.
+// The GPU's conversions saturate, and give 0 for NaN.
 Word clamp_to(long double value, Type type) {
     const long double most = std::ldexp(1.0L, type.bits - (type.kind == 's' ? 1 : 0)) - 1,
                       least = type.kind == 's' ? -most - 1 : 0;
@@ -209,4 +209,4 @@ Operation comparison(const Instruction& in) {
     });
 }
 
-}  // namespace walker
+}  // namespace interpreter

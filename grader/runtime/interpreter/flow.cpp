@@ -2,10 +2,10 @@
 
 #include <set>
 
-namespace walker {
+namespace interpreter {
 namespace {
 
-using Edges = std::vector<std::vector<int>>;  // for each stretch, those that it leads to
+using Edges = std::vector<std::vector<int>>;  // for each basic block, those that it leads to
 
 void cut(Function& function) {
     const int size = static_cast<int>(function.code.size());
@@ -18,22 +18,23 @@ void cut(Function& function) {
         }
     }
     const std::vector<int> first(starts.begin(), starts.end());
-    const auto stretch_at = [&](int at) {
+    const auto basic_block_at = [&](int at) {
         return at == size
                    ? -1
                    : static_cast<int>(std::lower_bound(first.begin(), first.end(), at) - first.begin());
     };
     for (std::size_t i = 0; i + 1 < first.size(); ++i) {
-        Stretch stretch{first[i], first[i + 1]};
-        const Instruction& last = function.code[stretch.end - 1];
+        BasicBlock basic_block{first[i], first[i + 1]};
+        const Instruction& last = function.code[basic_block.end - 1];
         const bool leaves = last.action == Instruction::Jump || last.action == Instruction::Return;
-        if (last.action == Instruction::Jump) stretch.jump = stretch_at(function.labels.at(last.target));
-        if (!leaves || last.guard >= 0) stretch.next = stretch_at(stretch.end);
-        function.stretches.push_back(stretch);
+        if (last.action == Instruction::Jump)
+            basic_block.jump = basic_block_at(function.labels.at(last.target));
+        if (!leaves || last.guard >= 0) basic_block.next = basic_block_at(basic_block.end);
+        function.basic_blocks.push_back(basic_block);
     }
 }
 
-// Depth first. Returns the stretches in the order in which they were finished, and notes the edges that go
+// Depth first. Returns the basic blocks in the order in which they were finished, and notes the edges that go
 // back.
 std::vector<int> search(const Edges& edges, std::vector<std::pair<int, int>>& back_edges) {
     enum State { New, Open, Finished };
@@ -55,10 +56,10 @@ std::vector<int> search(const Edges& edges, std::vector<std::pair<int, int>>& ba
 std::set<int> loop_of(int head, const std::vector<int>& tails, const Edges& entering) {
     std::set<int> body = {head};
     for (std::vector<int> waiting = tails; !waiting.empty();) {
-        const int stretch = waiting.back();
+        const int basic_block = waiting.back();
         waiting.pop_back();
-        if (body.insert(stretch).second) {
-            waiting.insert(waiting.end(), entering[stretch].begin(), entering[stretch].end());
+        if (body.insert(basic_block).second) {
+            waiting.insert(waiting.end(), entering[basic_block].begin(), entering[basic_block].end());
         }
     }
     return body;
@@ -66,13 +67,13 @@ std::set<int> loop_of(int head, const std::vector<int>& tails, const Edges& ente
 
 }  // namespace
 
-void find_stretches(Function& function) {
+void find_basic_blocks(Function& function) {
     cut(function);
-    std::vector<Stretch>& stretches = function.stretches;
-    if (stretches.empty()) return;
-    Edges edges(stretches.size()), entering(stretches.size());
-    for (std::size_t from = 0; from < stretches.size(); ++from) {
-        for (const int to : {stretches[from].jump, stretches[from].next}) {
+    std::vector<BasicBlock>& basic_blocks = function.basic_blocks;
+    if (basic_blocks.empty()) return;
+    Edges edges(basic_blocks.size()), entering(basic_blocks.size());
+    for (std::size_t from = 0; from < basic_blocks.size(); ++from) {
+        for (const int to : {basic_blocks[from].jump, basic_blocks[from].next}) {
             if (to < 0) continue;
             edges[from].push_back(to);
             entering[to].push_back(static_cast<int>(from));
@@ -89,18 +90,18 @@ void find_stretches(Function& function) {
     for (const auto& [head, tails] : tails_by_head) {
         const std::set<int> body = loop_of(head, tails, entering);
         for (const int inside : body) {
-            ++stretches[inside].loop_depth;
+            ++basic_blocks[inside].loop_depth;
             for (const int to : edges[inside]) {
                 if (to == head || body.count(to) == 0) {
-                    function.code[stretches[inside].end - 1].site.ends_a_loop = true;
+                    function.code[basic_blocks[inside].end - 1].site.ends_a_loop = true;
                 }
                 if (body.count(to) > 0) continue;
                 for (const int tail : tails) ordering[tail].push_back(to);
             }
         }
     }
-    int rank = static_cast<int>(stretches.size());
-    for (const int stretch : search(ordering, back_edges)) stretches[stretch].rank = --rank;
+    int rank = static_cast<int>(basic_blocks.size());
+    for (const int basic_block : search(ordering, back_edges)) basic_blocks[basic_block].rank = --rank;
 }
 
-}  // namespace walker
+}  // namespace interpreter

@@ -3,9 +3,9 @@
 
 #include "grader/runtime/interpreter/ptx.hpp"
 
-namespace walker {
+namespace interpreter {
 
-// Fills in function.stretches.
-void find_stretches(Function& function);
+// Fills in function.basic blocks.
+void find_basic_blocks(Function& function);
 
-}  // namespace walker
+}  // namespace interpreter

@@ -1,7 +1,7 @@
 // What PTX's instructions on integers, bits and predicates compute.
 #include "grader/runtime/interpreter/lanewise.hpp"
 
-namespace walker {
+namespace interpreter {
 namespace {
 
 using Signed = std::int64_t;
@@ -186,4 +186,4 @@ Operation integer_operation(const Instruction& in) {
     return bit_operation(in);
 }
 
-}  // namespace walker
+}  // namespace interpreter

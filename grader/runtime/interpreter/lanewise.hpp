@@ -5,7 +5,7 @@
 
 #include "grader/runtime/interpreter/ptx.hpp"
 
-namespace walker {
+namespace interpreter {
 
 constexpr Mask ALL_LANES = ~Mask{0};
 
@@ -68,4 +68,4 @@ Operation warp_operation(const Instruction& instruction);
 float half_to_float(Word bits);
 Word float_to_half(double value);
 
-}  // namespace walker
+}  // namespace interpreter

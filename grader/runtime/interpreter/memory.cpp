@@ -4,7 +4,7 @@
 
 #include <map>
 
-namespace walker {
+namespace interpreter {
 namespace {
 
 constexpr std::size_t GAP = 4096;  // so that a near miss is in no other allocation
@@ -48,4 +48,4 @@ Allocation allocation_at(std::uint64_t address) {
     return allocation.holds(address, 1) ? allocation : Allocation{};
 }
 
-}  // namespace walker
+}  // namespace interpreter

@@ -1,10 +1,10 @@
-// The card's global memory, which here is the host's.
+// The GPU's global memory, which here is the host's.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-namespace walker {
+namespace interpreter {
 
 struct Allocation {
     std::uint64_t begin = 0, bytes = 0;
@@ -31,4 +31,4 @@ inline char* host_pointer(std::uint64_t address) {
     return reinterpret_cast<char*>(address);
 }
 
-}  // namespace walker
+}  // namespace interpreter

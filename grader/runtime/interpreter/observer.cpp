@@ -1,12 +1,12 @@
-// What a worker sees of a call when the walker stands in for the GPU.
+// What a worker sees of a call when the PTX interpreter stands in for the GPU.
 #include "grader/runtime/worker/observer.hpp"
 
 #include "grader/runtime/interpreter/device.hpp"
 
-using walker::Device;
+using interpreter::Device;
 
 void start_intercepting(const CallOptions& options) {
-    Device::only().start_call(options.walk_budget);
+    Device::only().start_call(options.instruction_budget);
 }
 
 Intercepted stop_intercepting() {

@@ -4,7 +4,7 @@
 #include "grader/runtime/interpreter/flow.hpp"
 #include "grader/runtime/interpreter/lanewise.hpp"
 
-namespace walker {
+namespace interpreter {
 namespace {
 
 Operation stop_with(const Stop& stop) {
@@ -95,10 +95,10 @@ void prepare(Module& module, int capability) {
             instruction.index = static_cast<int>(module.instructions.size());
             module.instructions.push_back(&instruction);
         }
-        find_stretches(function);
+        find_basic_blocks(function);
         assign_costs(function, capability);
     }
     for (const auto& [name, function] : module.functions) lend_places(module, function);
 }
 
-}  // namespace walker
+}  // namespace interpreter

@@ -5,7 +5,7 @@
 
 #include "grader/runtime/interpreter/memory.hpp"
 
-namespace walker {
+namespace interpreter {
 namespace {
 
 constexpr std::size_t CONSTANT_BYTES = 64 << 10;
@@ -317,4 +317,4 @@ void read_resources(const std::string& report, Module& module) {
     }
 }
 
-}  // namespace walker
+}  // namespace interpreter

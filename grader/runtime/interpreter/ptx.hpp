@@ -8,14 +8,14 @@
 #include "grader/core/text.hpp"
 #include "grader/runtime/interpreter/counts.hpp"
 
-namespace walker {
+namespace interpreter {
 
 using Word = std::uint64_t;  // a register of one lane. Bits above its type's width mean nothing
 using Lanes = std::array<Word, WARP_LANES>;
 using Mask = std::uint32_t;
 using Operation = std::function<void(Lanes* registers, Mask active)>;
 
-// Ends a walk. `kind` says whether the code is at fault or the walker.
+// Ends a launch. `kind` says whether the code is at fault or the PTX interpreter.
 struct Stop {
     Finding::Kind kind;
     std::string text;
@@ -67,9 +67,9 @@ struct Instruction {
 };
 
 // Instructions that run one after another.
-struct Stretch {
+struct BasicBlock {
     int first = 0, end = 0;
-    int jump = -1, next = -1;  // stretches; -1 where the function ends
+    int jump = -1, next = -1;  // basic blocks; -1 where the function ends
     int rank = 0;              // lanes that have parted meet again if the lowest rank always goes first
     int loop_depth = 0;
     float issue = 0;
@@ -91,7 +91,7 @@ struct Function {
     std::map<std::string, int> labels, registers;
     std::map<int, Word> constants;
     std::vector<int> frame_addresses;  // constants that move with the frame
-    std::vector<Stretch> stretches;
+    std::vector<BasicBlock> basic_blocks;
 
     // What ptxas reports.
     int machine_registers = 0, shared_bytes = 0, stack_bytes = 0, spill_bytes = 0;
@@ -111,7 +111,7 @@ Module parse_ptx(const std::string& ptx, const Lines& sources);
 // Adds the figures of `ptxas -v`.
 void read_resources(const std::string& report, Module& module);
 
-// Cuts each function into stretches, and gives each instruction its meaning and its cost.
+// Cuts each function into basic blocks, and gives each instruction its meaning and its cost.
 void prepare(Module& module, int capability);
 
-}  // namespace walker
+}  // namespace interpreter

@@ -1,5 +1,6 @@
-// CUDA's runtime library for the walker. nvcc's own host code is linked with this, so the launches, their
-// arguments and the card's properties are the real ones. All work is done at once, in the order of the calls.
+// CUDA's runtime library for the PTX interpreter. nvcc's own host code is linked with this, so the launches,
+// their arguments and the GPU's properties are the real ones. All work is done at once, in the order of the
+// calls.
 #include <cuda_runtime_api.h>
 
 #include <cstring>
@@ -8,7 +9,7 @@
 
 #include "grader/runtime/interpreter/device.hpp"
 
-using walker::Device;
+using interpreter::Device;
 
 namespace {
 
@@ -45,32 +46,32 @@ cudaError_t guarded(Action action) {
     if (Device::only().has_stopped()) return fail(cudaErrorLaunchFailure);
     try {
         return action();
-    } catch (const walker::Stop& stop) {
+    } catch (const interpreter::Stop& stop) {
         Device::only().report(stop);
         return fail(cudaErrorLaunchFailure);
     }
 }
 
-const walker::Function& kernel_of(const void* handle) {
+const interpreter::Function& kernel_of(const void* handle) {
     const auto& functions = Device::only().module().functions;
     const auto found = functions.find(state().names[handle]);
-    if (found == functions.end()) throw walker::Stop{Finding::EmulatorLimit, "a kernel from a library"};
+    if (found == functions.end()) throw interpreter::Stop{Finding::EmulatorLimit, "a kernel from a library"};
     return found->second;
 }
 
 // The memory of a __device__ or __constant__ variable, if it has these bytes.
 char* memory_of(const void* symbol, size_t offset, size_t bytes) {
-    walker::Module& module = Device::only().module();
+    interpreter::Module& module = Device::only().module();
     const auto found = module.variables.find(state().names[symbol]);
     if (found == module.variables.end() || offset + bytes > found->second.bytes) return nullptr;
-    const walker::Variable& variable = found->second;
-    return (variable.space == walker::Space::Constant ? &module.constant_memory[variable.address]
-                                                      : walker::host_pointer(variable.address)) +
+    const interpreter::Variable& variable = found->second;
+    return (variable.space == interpreter::Space::Constant ? &module.constant_memory[variable.address]
+                                                           : interpreter::host_pointer(variable.address)) +
            offset;
 }
 
-walker::Allocation allocation_of(const void* pointer) {
-    return walker::allocation_at(reinterpret_cast<std::uint64_t>(pointer));
+interpreter::Allocation allocation_of(const void* pointer) {
+    return interpreter::allocation_at(reinterpret_cast<std::uint64_t>(pointer));
 }
 
 bool is_on_device(const void* pointer) {
@@ -78,15 +79,15 @@ bool is_on_device(const void* pointer) {
 }
 
 bool overruns(const void* pointer, size_t pitch, size_t row_bytes, size_t rows) {
-    const walker::Allocation allocation = allocation_of(pointer);
+    const interpreter::Allocation allocation = allocation_of(pointer);
     return pointer == nullptr || row_bytes > pitch ||
            (allocation.bytes > 0 &&
             !allocation.holds(reinterpret_cast<std::uint64_t>(pointer), pitch * (rows - 1) + row_bytes));
 }
 
 int most_shared_bytes() {
-    const Resources& card = Device::only().resources();
-    return card.shared_bytes - (card.capability >= 80 ? 1024 : 0);
+    const Resources& gpu = Device::only().resources();
+    return gpu.shared_bytes - (gpu.capability >= 80 ? 1024 : 0);
 }
 
 }  // namespace
@@ -118,10 +119,10 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_b
 
 cudaError_t cudaLaunchKernel(const void* handle, dim3 grid, dim3 block, void** arguments, size_t shared_bytes, cudaStream_t) {
     return guarded([&] {
-        const walker::Function& kernel = kernel_of(handle);
+        const interpreter::Function& kernel = kernel_of(handle);
         const double threads = 1.0 * block.x * block.y * block.z;
         const std::string shape = format("%ux%ux%u blocks of %ux%ux%u threads", grid.x, grid.y, grid.z, block.x, block.y, block.z);
-        const auto refuse = [&](const std::string& why) { return walker::Stop{Finding::MemoryError, "the card refuses a launch of " + shape + ": " + why}; };
+        const auto refuse = [&](const std::string& why) { return interpreter::Stop{Finding::MemoryError, "the GPU refuses a launch of " + shape + ": " + why}; };
         if (threads == 0 || threads > MOST_THREADS) throw refuse("a block has 1 to 1024 threads");
         if (1.0 * grid.x * grid.y * grid.z == 0 || grid.y > MOST_GRID_HEIGHT || grid.z > MOST_GRID_HEIGHT) throw refuse("a grid is 1 to 65535 blocks high and deep");
         if (kernel.shared_bytes + shared_bytes > USUAL_SHARED_BYTES && shared_bytes > state().raised_limits[handle]) throw refuse("it asks for too much shared memory");
@@ -157,22 +158,22 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ha
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* handle, int threads, size_t shared_bytes, unsigned) {
     return guarded([&] {
-        const walker::Function& kernel = kernel_of(handle);
+        const interpreter::Function& kernel = kernel_of(handle);
         *blocks = residency(Device::only().resources(), threads, kernel.machine_registers, kernel.shared_bytes + static_cast<int>(shared_bytes)).blocks;
         return cudaSuccess;
     });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int) {
-    const Resources& card = Device::only().resources();
+    const Resources& gpu = Device::only().resources();
     cudaDeviceProp& p = *properties = {};
-    p.totalGlobalMem = MEMORY_BYTES; p.totalConstMem = 64 << 10; p.l2CacheSize = card.l2_bytes;
-    p.sharedMemPerBlock = USUAL_SHARED_BYTES; p.sharedMemPerBlockOptin = most_shared_bytes(); p.sharedMemPerMultiprocessor = card.shared_bytes;
+    p.totalGlobalMem = MEMORY_BYTES; p.totalConstMem = 64 << 10; p.l2CacheSize = gpu.l2_bytes;
+    p.sharedMemPerBlock = USUAL_SHARED_BYTES; p.sharedMemPerBlockOptin = most_shared_bytes(); p.sharedMemPerMultiprocessor = gpu.shared_bytes;
     p.regsPerBlock = p.regsPerMultiprocessor = 64 << 10; p.warpSize = WARP_LANES;
     p.maxThreadsPerBlock = p.maxThreadsDim[0] = p.maxThreadsDim[1] = MOST_THREADS; p.maxThreadsDim[2] = 64;
     p.maxGridSize[0] = INT32_MAX; p.maxGridSize[1] = p.maxGridSize[2] = MOST_GRID_HEIGHT;
-    p.major = card.capability / 10; p.minor = card.capability % 10; p.multiProcessorCount = card.multiprocessors;
-    p.maxThreadsPerMultiProcessor = card.most_warps * WARP_LANES; p.maxBlocksPerMultiProcessor = card.most_blocks;
+    p.major = gpu.capability / 10; p.minor = gpu.capability % 10; p.multiProcessorCount = gpu.sms;
+    p.maxThreadsPerMultiProcessor = gpu.most_warps * WARP_LANES; p.maxBlocksPerMultiProcessor = gpu.most_blocks;
     p.asyncEngineCount = 2; p.concurrentKernels = p.canMapHostMemory = p.managedMemory = p.unifiedAddressing = 1;
     return cudaSuccess;
 }
@@ -189,17 +190,17 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) {
         {cudaDevAttrMaxThreadsPerMultiProcessor, p.maxThreadsPerMultiProcessor}, {cudaDevAttrMaxBlocksPerMultiprocessor, p.maxBlocksPerMultiProcessor},
         {cudaDevAttrComputeCapabilityMajor, p.major}, {cudaDevAttrComputeCapabilityMinor, p.minor}};
     return guarded([&] {
-        if (known.count(attribute) == 0) throw walker::Stop{Finding::EmulatorLimit, format("the device's attribute number %d", attribute)};
+        if (known.count(attribute) == 0) throw interpreter::Stop{Finding::EmulatorLimit, format("the device's attribute number %d", attribute)};
         *value = static_cast<int>(known.at(attribute));
         return cudaSuccess;
     });
 }
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
-    *pointer = bytes == 0 || bytes > MEMORY_BYTES ? nullptr : walker::allocate(bytes);
+    *pointer = bytes == 0 || bytes > MEMORY_BYTES ? nullptr : interpreter::allocate(bytes);
     return *pointer != nullptr || bytes == 0 ? cudaSuccess : fail(cudaErrorMemoryAllocation);
 }
-cudaError_t cudaFree(void* pointer) { return pointer == nullptr || walker::release(pointer) ? cudaSuccess : fail(cudaErrorInvalidValue); }
+cudaError_t cudaFree(void* pointer) { return pointer == nullptr || interpreter::release(pointer) ? cudaSuccess : fail(cudaErrorInvalidValue); }
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t row_bytes, size_t rows) {
     *pitch = (row_bytes + PITCH_UNIT - 1) / PITCH_UNIT * PITCH_UNIT;
     return cudaMalloc(pointer, *pitch * rows);
@@ -211,13 +212,13 @@ cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
 }
 cudaError_t cudaFreeHost(void* pointer) { state().on_host.erase(allocation_of(pointer).begin); return cudaFree(pointer); }
 cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned) {
-    walker::add_mapped(pointer, bytes);
+    interpreter::add_mapped(pointer, bytes);
     state().on_host.insert(allocation_of(pointer).begin);
     return cudaSuccess;
 }
 cudaError_t cudaHostUnregister(void* pointer) {
     state().on_host.erase(allocation_of(pointer).begin);
-    return walker::remove_mapped(pointer) ? cudaSuccess : fail(cudaErrorHostMemoryNotRegistered);
+    return interpreter::remove_mapped(pointer) ? cudaSuccess : fail(cudaErrorHostMemoryNotRegistered);
 }
 cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned) { return cudaMallocHost(pointer, bytes); }
 cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned) { return cudaMalloc(pointer, bytes); }

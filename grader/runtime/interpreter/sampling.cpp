@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace walker {
+namespace interpreter {
 namespace {
 
 constexpr double SETTING_UP = 200;  // what starting a warp costs, in instructions
@@ -22,13 +22,13 @@ Extent block_number(std::uint64_t number, Extent grid) {
             static_cast<unsigned>(number / grid[0] / grid[1])};
 }
 
-// The sum over some walked blocks, each with a weight.
+// The sum over some blocks that were run, each with a weight.
 struct Sum {
     std::vector<Tally> tallies;
     std::map<Word, Flow> flows{};
     std::unordered_map<Word, std::pair<double, int>>
         atomics{};  // turns on a line, and the blocks that took them
-    double weight = 0, cycles = 0, longest = 0, walked = 0;
+    double weight = 0, cycles = 0, longest = 0, interpreted = 0;
 
     void add(const Sum& other, double factor) {
         for (std::size_t i = 0; i < tallies.size(); ++i) {
@@ -44,14 +44,14 @@ struct Sum {
         weight += factor * other.weight;
         cycles += factor * other.cycles;
         longest = std::max(longest, other.longest);
-        walked += other.walked;
+        interpreted += other.interpreted;
     }
 };
 
 // How much of its work an unfinished block has done, if all blocks share the largest array that it fills.
-double progress_of(const BlockWalk& walk, double blocks, double Flow::* moved) {
+double progress_of(const BlockRun& profile, double blocks, double Flow::* moved) {
     const Flow* largest = nullptr;
-    for (const auto& [start, flow] : walk.traffic.flows) {
+    for (const auto& [start, flow] : profile.traffic.flows) {
         if (flow.*moved > 0 && (largest == nullptr || flow.size > largest->size)) largest = &flow;
     }
     return largest == nullptr ? 0 : largest->*moved * blocks / largest->size;
@@ -63,14 +63,14 @@ public:
 
     LaunchCounts run() {
         const double blocks = volume(launch_.grid);
-        Sum total = empty(), first = walk(inner_block(0));
+        Sum total = empty(), first = profile(inner_block(0));
         const double cost = spent_;
         const bool is_whole = !was_cut_ && cost * blocks <= budget_ && blocks <= MOST_WHOLE;
         if (is_whole) {
             total.add(first, 1);
             for (std::uint64_t number = 0; number < static_cast<std::uint64_t>(blocks); ++number) {
                 if (block_number(number, launch_.grid) != inner_block(0)) {
-                    total.add(walk(block_number(number, launch_.grid)), 1);
+                    total.add(profile(block_number(number, launch_.grid)), 1);
                 }
             }
         } else {
@@ -79,7 +79,7 @@ public:
             total.add(inner, (blocks - total.weight) / inner.weight);
         }
 
-        LaunchCounts counts{total.tallies, total.walked, total.cycles / total.weight, total.longest};
+        LaunchCounts counts{total.tallies, total.interpreted, total.cycles / total.weight, total.longest};
         counts.is_whole = is_whole;
         counts.local_bytes = local_bytes_;
         for (const auto& [start, flow] : total.flows) {
@@ -116,8 +116,8 @@ private:
 
     // A block that is too long is cut off, and scaled up by its progress. Among blocks that differ, a long
     // one makes uneven progress, so it gets `more_time`.
-    Sum walk(Extent index, double more_time = 1) {
-        BlockWalk block(launch_, index);
+    Sum profile(Extent index, double more_time = 1) {
+        BlockRun block(launch_, index);
         double done = 1;
         while (!block.advance(more_time * budget_ / 2)) {
             const bool is_last_try = block.steps() >= PATIENCE * budget_ / 2;
@@ -138,12 +138,12 @@ private:
         spent_ += block.steps() + SETTING_UP * warps_of(launch_);
         last_steps_ = block.steps() / done;
 
-        Sum walked{std::move(block.tallies), block.traffic.flows,   {}, done,
-                   block.cycles(),           block.cycles() / done, 1};
-        for (const auto& [line, turns] : block.traffic.atomic_turns) walked.atomics[line] = {turns, 1};
-        if (done == 1) return walked;
+        Sum interpreted{std::move(block.tallies), block.traffic.flows,   {}, done,
+                        block.cycles(),           block.cycles() / done, 1};
+        for (const auto& [line, turns] : block.traffic.atomic_turns) interpreted.atomics[line] = {turns, 1};
+        if (done == 1) return interpreted;
         Sum scaled = empty();
-        scaled.add(walked, 1 / done);
+        scaled.add(interpreted, 1 / done);
         return scaled;
     }
 
@@ -159,7 +159,7 @@ private:
         const auto across = choices(0), down = choices(1);
         for (std::size_t x = 0; x < across.size(); ++x) {
             for (std::size_t y = x == 0 ? 1 : 0; y < down.size(); ++y) {
-                total.add(walk({across[x].first, down[y].first, launch_.grid[2] / 2}),
+                total.add(profile({across[x].first, down[y].first, launch_.grid[2] / 2}),
                           across[x].second * down[y].second * launch_.grid[2]);
             }
         }
@@ -172,7 +172,7 @@ private:
                          error = std::sqrt(std::max(squares / count - mean * mean, 0.0) / count) / mean;
             const bool wants_more = count < FEWEST_INNER && (count < 3 || spent_ + cost <= budget_);
             if ((!wants_more && error < GOOD_ENOUGH) || spent_ + cost > PATIENCE * budget_) break;
-            inner.add(walk(inner_block(count), PATIENCE / 2), 1);
+            inner.add(profile(inner_block(count), PATIENCE / 2), 1);
             sum += last_steps_;
             squares += last_steps_ * last_steps_;
         }
@@ -192,9 +192,9 @@ private:
 
 }  // namespace
 
-void walk_all(const GridLaunch& launch, double& budget) {
+void run_all(const GridLaunch& launch, double& budget) {
     for (std::uint64_t number = 0; number < static_cast<std::uint64_t>(volume(launch.grid)); ++number) {
-        BlockWalk block(launch, block_number(number, launch.grid));
+        BlockRun block(launch, block_number(number, launch.grid));
         const auto spent = [&] { return block.steps() + AN_ACCESS * block.accesses(); };
         bool has_ended = false;
         while (!has_ended && spent() < budget) has_ended = block.advance(BETWEEN_LOOKS);
@@ -203,8 +203,8 @@ void walk_all(const GridLaunch& launch, double& budget) {
     }
 }
 
-LaunchCounts walk_sample(const GridLaunch& launch, double budget) {
+LaunchCounts run_sample(const GridLaunch& launch, double budget) {
     return Sampler(launch, budget).run();
 }
 
-}  // namespace walker
+}  // namespace interpreter

@@ -4,10 +4,10 @@
 
 #include "grader/runtime/interpreter/lanewise.hpp"
 
-namespace walker {
+namespace interpreter {
 namespace {
 
-// In cycles. They differ little between the cards.
+// In cycles. They differ little between the GPUs.
 constexpr int SHARED_LATENCY = 25, L1_LATENCY = 35, L2_LATENCY = 270, DRAM_LATENCY = 650,
               CONSTANT_LATENCY = 30;
 constexpr int CYCLES_A_WAVEFRONT = 2;
@@ -197,4 +197,4 @@ int Traffic::local(const WarpRequest& request, bool is_store, Word warp, Tally& 
     return CYCLES_A_WAVEFRONT * wavefronts + (missing > 0 ? L2_LATENCY : L1_LATENCY);
 }
 
-}  // namespace walker
+}  // namespace interpreter

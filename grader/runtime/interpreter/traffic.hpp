@@ -7,7 +7,7 @@
 #include "grader/runtime/interpreter/memory.hpp"
 #include "grader/runtime/interpreter/ptx.hpp"
 
-namespace walker {
+namespace interpreter {
 
 struct WarpRequest {
     const Lanes& addresses;
@@ -49,4 +49,4 @@ private:
     std::vector<Line> cache_;
 };
 
-}  // namespace walker
+}  // namespace interpreter

@@ -2,7 +2,7 @@
 
 #include <set>
 
-namespace walker {
+namespace interpreter {
 namespace {
 
 constexpr int WIDEST = 16;
@@ -74,22 +74,22 @@ std::vector<int> find_alignments(const Function& function) {
     return alignment;
 }
 
-// Follows both ways from a branch, as the walk does, until they meet.
-void mark_parted(const Function& function, const Stretch& branch, std::vector<bool>& may_be_parted) {
+// Follows both ways from a branch, as the interpreter does, until they meet.
+void mark_parted(const Function& function, const BasicBlock& branch, std::vector<bool>& may_be_parted) {
     std::set<std::pair<int, int>> front;  // rank and stretch
     std::set<int> seen;
     bool some_have_left = false;
-    const auto follow = [&](const Stretch& from) {
+    const auto follow = [&](const BasicBlock& from) {
         some_have_left |= function.code[from.end - 1].action == Instruction::Return;
         for (const int to : {from.jump, from.next}) {
-            if (to >= 0 && seen.count(to) == 0) front.emplace(function.stretches[to].rank, to);
+            if (to >= 0 && seen.count(to) == 0) front.emplace(function.basic_blocks[to].rank, to);
         }
     };
     for (follow(branch); front.size() > (some_have_left ? 0U : 1U);) {
-        const int stretch = front.extract(front.begin()).value().second;
-        seen.insert(stretch);
-        may_be_parted[stretch] = true;
-        follow(function.stretches[stretch]);
+        const int basic_block = front.extract(front.begin()).value().second;
+        seen.insert(basic_block);
+        may_be_parted[basic_block] = true;
+        follow(function.basic_blocks[basic_block]);
     }
 }
 
@@ -101,7 +101,7 @@ Values::Values(const Function& function)
       is_data(source.size()),
       varies(source.size()),
       alignment(find_alignments(function)),
-      may_be_parted(function.stretches.size()) {
+      may_be_parted(function.basic_blocks.size()) {
     const auto loads = [&](const Instruction& in) {
         return in.action == Instruction::Access && (in.space != Space::Parameter || !function.is_kernel);
     };
@@ -110,11 +110,12 @@ Values::Values(const Function& function)
         varies[index] = starts_with(name, "%tid") || starts_with(name, "%lane");
     }
     spread(function, varies, [&](const Instruction& in) { return loads(in) && in.space != Space::Constant; });
-    for (const Stretch& stretch : function.stretches) {
-        const Instruction& last = function.code[stretch.end - 1];
+    for (const BasicBlock& basic_block : function.basic_blocks) {
+        const Instruction& last = function.code[basic_block.end - 1];
         const bool branches = last.action == Instruction::Jump || last.action == Instruction::Return;
-        if (branches && last.guard >= 0 && varies[last.guard]) mark_parted(function, stretch, may_be_parted);
+        if (branches && last.guard >= 0 && varies[last.guard])
+            mark_parted(function, basic_block, may_be_parted);
     }
 }
 
-}  // namespace walker
+}  // namespace interpreter

@@ -3,7 +3,7 @@
 
 #include "grader/runtime/interpreter/ptx.hpp"
 
-namespace walker {
+namespace interpreter {
 
 struct Values {
     explicit Values(const Function& function);
@@ -17,4 +17,4 @@ struct Values {
     std::vector<bool> may_be_parted;       // by stretch: some lanes of the warp may be elsewhere
 };
 
-}  // namespace walker
+}  // namespace interpreter

@@ -1,7 +1,7 @@
 // What the lanes of a warp compute together: shuffles, votes, matches and reductions.
 #include "grader/runtime/interpreter/lanewise.hpp"
 
-namespace walker {
+namespace interpreter {
 namespace {
 
 Operation shuffle(const Instruction& in) {
@@ -92,4 +92,4 @@ Operation warp_operation(const Instruction& in) {
     };
 }
 
-}  // namespace walker
+}  // namespace interpreter

@@ -12,7 +12,7 @@ struct Intercepted {
     std::vector<Launch> refused_launches;
     std::string uploaded;  // in an audit
     std::string_view last_download;
-    std::string profile;  // from the walker
+    std::string profile;  // from the PTX interpreter
 };
 void start_intercepting(const CallOptions& options);
 Intercepted stop_intercepting();

@@ -14,7 +14,7 @@ constexpr int SAMPLES = 8;  // of one thread, in one 8-byte access
 constexpr int BLOCK_THREADS = 128;
 constexpr int STRIP_ROWS = 64;  // each strip reads 4 rows more than it writes
 
-// Rows on their way from memory. The sums take so many registers that few warps fit on a multiprocessor,
+// Rows on their way from memory. The sums take so many registers that few warps fit on an SM,
 // so each must hide the latency by itself.
 constexpr int AHEAD = 4;
 

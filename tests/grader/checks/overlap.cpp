@@ -4,7 +4,7 @@
 
 TEST_CASE("speed: overlap needs pinned memory and work at the same time") {
     const auto judge = [](const std::vector<std::vector<Activity>>& calls) {
-        std::vector<Contest::Pair> pairs;
+        std::vector<PairedBenchmark::Pair> pairs;
         Reply reply;
         for (const std::vector<Activity>& call : calls) {
             reply.activities = call;
@@ -24,7 +24,7 @@ TEST_CASE("speed: overlap needs pinned memory and work at the same time") {
     expect_text(judge({{upload, beside, pageable_download}}).summary, "download is not a copy with pinned");
 }
 
-TEST_CASE("card: copies overlap on several streams and not on one") {
+TEST_CASE("timing: copies overlap on several streams and not on one" * NEEDS_THE_GPU_ALONE) {
     needs(on_gpu(), "a GPU");
     const Variant banded =
         Variant(NAIVE)

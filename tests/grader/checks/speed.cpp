@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "grader/explain/cards.hpp"
+#include "grader/explain/gpu_models.hpp"
 #include "tests/support.hpp"
 
 TEST_CASE("speed: wrong only at the timed size") {
@@ -14,7 +14,7 @@ TEST_CASE("speed: wrong only at the timed size") {
     expect_text(report.printed, "On the timed input");
 }
 
-TEST_CASE("card: work on another stream is counted in full") {
+TEST_CASE("timing: work on another stream is counted in full" * NEEDS_THE_GPU_ALONE) {
     needs(on_gpu(), "a GPU");
     Report report = Variant(NAIVE)
                         .declaring("__global__ void token() {}")
@@ -28,7 +28,7 @@ TEST_CASE("card: work on another stream is counted in full") {
     CHECK(report.tests["tiled"].ratio > 0);
 }
 
-TEST_CASE("card: a fast Sobel under another name") {
+TEST_CASE("timing: a fast Sobel under another name" * NEEDS_THE_GPU_ALONE) {
     needs(on_gpu(), "a GPU");
     Variant(SOBEL)
         .with_rubric("threshold = 13", "threshold = 1")
@@ -37,7 +37,7 @@ TEST_CASE("card: a fast Sobel under another name") {
         .fails("kernel name", "named sobel", "coalesced");
 }
 
-TEST_CASE("card: a level that needs shared memory is not earned by speed alone") {
+TEST_CASE("timing: a level that needs shared memory is not earned by speed alone" * NEEDS_THE_GPU_ALONE) {
     needs(on_gpu(), "a GPU");
     Variant(NAIVE)
         .with_rubric("threshold = 1.8", "threshold = 0.1\nshared_memory = yes")
@@ -81,9 +81,9 @@ TEST_CASE("speed: a noisy result near a threshold is measured again") {
     CHECK(!is_too_close_to_call({2.5, 0.01, 1, 0.1, 20, 20}, 2));
 }
 
-TEST_CASE("speed: no timed workload fits in a listed card's L2 cache") {
+TEST_CASE("speed: no timed workload fits in a listed GPU's L2 cache") {
     double largest = 0;
-    for (const CardModel& card : read_cards()) largest = std::max<double>(largest, card.resources.l2_bytes);
+    for (const GpuModel& gpu : read_gpu_models()) largest = std::max<double>(largest, gpu.resources.l2_bytes);
     const Rubric rubric = read_rubric("grader/rubric.ini");
     for (const ExerciseRubric& exercise : rubric.exercises) {
         if (exercise.exercise->facts.name == "raytracer") {

@@ -44,7 +44,7 @@ TEST_CASE("mistake: equalise loses updates") {
         .fails("", "atomicAdd");
 }
 
-TEST_CASE("mistake: equalise overflows on a large image") {
+TEST_CASE("mistake: equalise overflows on a large image" * TAKES_LONG) {
     Variant(EQUALISE)
         .with_rubric("[equalise]\n", "[equalise]\nslow_cases = 4301x4099 : skewed\n")
         .with("uint64_t rank", "unsigned rank")

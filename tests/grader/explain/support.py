@@ -10,7 +10,7 @@ from tests.support import FolderTest
 class WithNvcc(FolderTest):
     def setUp(self):
         super().setUp()
-        if not shutil.which(os.environ.get("NVCC", "nvcc")) or not Path("build/walked/harness.ini").exists():
+        if not shutil.which(os.environ.get("NVCC", "nvcc")) or not Path("build/interpreted/harness.ini").exists():
             self.skipTest("needs nvcc")
 
     def explain(self, kernel, code=0, card="H200", **variables):

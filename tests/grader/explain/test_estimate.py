@@ -8,6 +8,8 @@ from .support import WithNvcc
 
 
 class AgainstTheRecord(WithNvcc):
+    tag = "gpuless"
+
     def check(self, *names):
         rows = compare(RECORDS / "NVIDIA-H200.json", names)
         self.assertEqual(tuple(rows), names, "these kernels have changed: make record-counters")

@@ -8,8 +8,8 @@ from .support import WithNvcc
 SLOW = KERNELS["sobel-down-columns"]
 
 
-class Card(WithNvcc):
-    """On a GPU this measures speed, so it must have the card to itself."""
+class Timing(WithNvcc):
+    tag = "alone"
 
     def test_a_slow_kernel_is_explained_to_student_and_instructor(self):
         self.write({"in/ann/cuda_sobel.cu": SLOW.source.encode()})

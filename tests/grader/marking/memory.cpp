@@ -85,20 +85,20 @@ Variant with_unwritten(const std::string& use) {
 
 }  // namespace
 
-TEST_CASE("unwritten: a value that cannot change the result is a warning") {
+TEST_CASE("unwritten: a value that cannot change the result is a warning" * TAKES_LONG) {
     const Report report = with_unwritten("radius < 0 ? a + b : 0").grade();
     CHECK_MESSAGE(report.earned() == Lines{"correct"}, report.printed);
     expect_text(report.printed, "reads memory that nothing has written, such as");
 }
 
-TEST_CASE("unwritten: a value that can change the result fails") {
+TEST_CASE("unwritten: a value that can change the result fails" * TAKES_LONG) {
     for (const char* use : {"a * 0 + b * 0", "fmaxf(a, 0) + fmaxf(b, 0)", "a < b || b < a ? 1 : 0",
                             "width == 259 ? a * 0 + b * 0 : 0"}) {
         with_unwritten(use).fails("uninitialised memory", "nothing has written");
     }
 }
 
-TEST_CASE("unwritten: a harmless read takes no blame for another mistake") {
+TEST_CASE("unwritten: a harmless read takes no blame for another mistake" * TAKES_LONG) {
     Report report = with_unwritten("radius < 0 ? a + b : 0").with("CENTRE_WEIGHT", "1.0f").grade();
     CHECK_MESSAGE(report.tests["correct"].mistakes == Lines{"centre weight"}, report.printed);
 }

@@ -15,7 +15,7 @@ Report grade_with_faulty_compiler(const Variant& variant) {
     write_file(folder / "gpu/harness.ini",
                changed(changed(read_file("build/gpu/harness.ini"), "stages = ", "stages = #"),
                        "compile = ", "compile = bash " + folder / "nvcc "));
-    // Other tests share the card, so no solution is timed, and the level must be out of reach however the
+    // Other tests share the GPU, so no solution is timed, and the level must be out of reach however the
     // times fall.
     return Variant(variant)
         .with_rubric("threshold = 6\n", "threshold = 1000\n")
@@ -25,7 +25,7 @@ Report grade_with_faulty_compiler(const Variant& variant) {
 
 }  // namespace
 
-TEST_CASE("second opinion: right code that the compiler spoils keeps its points") {
+TEST_CASE("second opinion: right code that the compiler spoils keeps its points" * TAKES_LONG) {
     Report report = grade_with_faulty_compiler(
         Variant(NAIVE).with(STORE, std::string("\n#ifdef OPTIMISED\nsum *= x != 5;\n#endif\n") + STORE));
     CHECK_MESSAGE((report.earned() == Lines{"checked", "correct"}), report.printed);
@@ -34,7 +34,7 @@ TEST_CASE("second opinion: right code that the compiler spoils keeps its points"
     expect_text(report.printed, "Flagged for the instructor: blur/correct: the compiler is suspect");
 }
 
-TEST_CASE("second opinion: the compiler is not suspect where the emulator finds a fault too") {
+TEST_CASE("second opinion: the compiler is not suspect where the emulator finds a fault too" * TAKES_LONG) {
     const Report report = grade_with_faulty_compiler(Variant(NAIVE).with(
         STORE,
         std::string("\n#if defined(OPTIMISED) || defined(CUDA_EMULATOR)\nsum *= x != 5;\n#endif\n") + STORE));

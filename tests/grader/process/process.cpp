@@ -12,7 +12,7 @@ TEST_CASE("limit: a crash leaves the other exercises graded") {
     expect_text(report.printed, "cuda_blur crashed");
 }
 
-TEST_CASE("card: an endless kernel") {
+TEST_CASE("timing: an endless kernel" * NEEDS_THE_GPU_ALONE) {
     Variant(NAIVE)
         .with_rubric("_call_seconds = 60", on_gpu() ? "_call_seconds = 2" : "_call_seconds = 1")
         .with(STORE, "while (*static_cast<const volatile float*>(src) >= 0) {}")

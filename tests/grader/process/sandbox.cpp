@@ -58,7 +58,7 @@ TEST_CASE("sandbox: bubblewrap 0.4 confines as well") {
     variant.passes();
 }
 
-// A student's file is built for the card, the emulator and the explainer at once.
+// A student's file is built for the GPU, the emulator and the explainer at once.
 TEST_CASE("sandbox: commands that start side by side all get the same user") {
     Sandbox sandbox;
     sandbox.user = "nobody";

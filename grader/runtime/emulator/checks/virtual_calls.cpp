@@ -1,4 +1,4 @@
-// An object that the host made points to the host's table of virtual functions, which a card cannot read.
+// An object that the host made points to the host's table of virtual functions, which a GPU cannot read.
 // Here both sides have the same table, so it is told by who constructs objects of the class.
 #include <cstring>
 #include <map>

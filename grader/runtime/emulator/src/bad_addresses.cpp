@@ -35,7 +35,7 @@ std::string describe_stray(const void* address) {
     }
     return " touched an address that is not device memory. Either an index is far out of bounds, or the "
            "pointer is the "
-           "host's: copying an object to the card does not copy what it points to.";
+           "host's: copying an object to the GPU does not copy what it points to.";
 }
 
 std::string advise_on_overrun(const Region& region, std::ptrdiff_t offset, std::size_t bytes) {

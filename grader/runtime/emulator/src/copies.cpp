@@ -47,7 +47,7 @@ std::string flaw_of_direction(cudaMemcpyKind kind, const Rows& to, const Rows& f
     const Region* named = find_region(lacks_target ? to.first : from.first);
     if (named != nullptr) {
         return named->describe() +
-               " is a variable on the card. Use cudaMemcpyToSymbol or cudaMemcpyFromSymbol.";
+               " is a variable on the GPU. Use cudaMemcpyToSymbol or cudaMemcpyFromSymbol.";
     }
     return std::string("its ") + (lacks_target ? "destination" : "source") +
            " is not device memory. Pass the pointer that cudaMalloc set, and not that pointer's address.";
@@ -126,9 +126,9 @@ cudaError_t copy_rows(const Rows& to, const Rows& from, std::size_t row_bytes, s
     const Operation::Kind from_device = to.on_device() ? Operation::DeviceCopy : Operation::Download;
     const Operation::Kind from_host = to.on_device() ? Operation::Upload : Operation::HostCopy;
     const Operation operation{from.on_device() ? from_device : from_host, row_bytes * rows};
-    const bool stays_on_card =
+    const bool stays_on_gpu =
         operation.kind == Operation::DeviceCopy && !to.is(Space::Managed) && !from.is(Space::Managed);
-    const bool waits = stream == nullptr ? !stays_on_card : to.region == nullptr;
+    const bool waits = stream == nullptr ? !stays_on_gpu : to.region == nullptr;
     Rows source = from;
     const bool is_staged = from.region == nullptr && (!waits || find_region(from.first) != nullptr);
     const auto staged = is_staged ? stage(source, row_bytes, rows) : nullptr;

@@ -1,4 +1,4 @@
-// What the emulated card says about itself.
+// What the emulated GPU says about itself.
 #include "cuda_runtime.h"
 #include "faults.hpp"
 
@@ -24,11 +24,11 @@ cudaError_t cudaSetDevice(int device) {
                ? cudaSuccess
                : emu::fail(
                      cudaErrorInvalidDevice,
-                     "there is one card, and its number is 0. Slurm numbers the cards of each job from 0.");
+                     "there is one GPU, and its number is 0. Slurm numbers the GPUs of each job from 0.");
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
-    *can = 0;  // a card is not its own peer
+    *can = 0;  // a GPU is not its own peer
     return cudaSetDevice(device != 0 ? device : peer);
 }
 
@@ -38,8 +38,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-    const cudaDeviceProp card;
-#define EMU_ANSWER(name, number, member) {cudaDevAttr##name, card.member},
+    const cudaDeviceProp gpu;
+#define EMU_ANSWER(name, number, member) {cudaDevAttr##name, gpu.member},
     const std::pair<cudaDeviceAttr, std::size_t> attributes[] = {EMU_ATTRIBUTES(EMU_ANSWER)};
     for (const auto& [known, answer] : attributes) {
         if (known != attribute) continue;

@@ -21,7 +21,7 @@
 namespace emu {
 namespace {
 
-const cudaDeviceProp CARD;
+const cudaDeviceProp GPU;
 std::size_t shared_bytes_used = 0, shared_bytes_allowed = 0;  // by the running block
 
 // What cudaFuncSetAttribute has allowed. The entry for null is the most that any kernel got.
@@ -39,7 +39,7 @@ Region& new_shared_region(std::size_t bytes, const char* name) {
 }
 
 Region& dynamic_region() {
-    static Region& region = new_shared_region(CARD.sharedMemPerBlockOptin, "");
+    static Region& region = new_shared_region(GPU.sharedMemPerBlockOptin, "");
     return region;
 }
 
@@ -73,7 +73,7 @@ bool is_chosen_for_debugging() {
            *chosen == std::array{blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z};
 }
 
-// The checked build sees a kernel use the host's stack or heap. Its global variables look like the card's,
+// The checked build sees a kernel use the host's stack or heap. Its global variables look like the GPU's,
 // though.
 void refuse_host_pointers(void** pointers) {
     for (void** pointer = pointers; *pointer != nullptr; ++pointer) {
@@ -199,9 +199,9 @@ bool use_shared_variable(const volatile void* address) {
 
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaSuccess;
-    if (static_cast<std::size_t>(value) > emu::CARD.sharedMemPerBlockOptin) {
+    if (static_cast<std::size_t>(value) > emu::GPU.sharedMemPerBlockOptin) {
         return emu::fail(cudaErrorInvalidValue, "a block of the V100 can have at most " +
-                                                    std::to_string(emu::CARD.sharedMemPerBlockOptin) +
+                                                    std::to_string(emu::GPU.sharedMemPerBlockOptin) +
                                                     " bytes of shared memory.");
     }
     auto& limits = emu::raised_limits();
@@ -214,7 +214,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
     *attributes = {};
     const std::size_t raised = emu::raised_limits()[kernel];
     attributes->maxDynamicSharedSizeBytes =
-        static_cast<int>(raised > 0 ? raised : emu::CARD.sharedMemPerBlock);
+        static_cast<int>(raised > 0 ? raised : emu::GPU.sharedMemPerBlock);
     return cudaSuccess;
 }
 
@@ -229,8 +229,8 @@ cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void*
     if (kernel_is_running()) lacks("launches from within a kernel");
     if (!is_valid(stream)) return refuse_stream();
     if (samples_blocks && host_is_misled()) return cudaSuccess;
-    if (!within(grid, CARD.maxGridSize) || !within(block, CARD.maxThreadsDim) ||
-        volume(block) > static_cast<std::size_t>(CARD.maxThreadsPerBlock)) {
+    if (!within(grid, GPU.maxGridSize) || !within(block, GPU.maxThreadsDim) ||
+        volume(block) > static_cast<std::size_t>(GPU.maxThreadsPerBlock)) {
         return fail(cudaErrorInvalidConfiguration,
                     "the launch has " + std::to_string(volume(grid)) + " blocks of " +
                         std::to_string(volume(block)) +
@@ -238,15 +238,15 @@ cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void*
                         "and then a block of at most 1024 threads.");
     }
     const std::size_t raised = raised_limits()[kernel->function];
-    if (shared_bytes > std::max(raised, CARD.sharedMemPerBlock)) {
+    if (shared_bytes > std::max(raised, GPU.sharedMemPerBlock)) {
         return fail(cudaErrorInvalidValue, "the launch asks for " + std::to_string(shared_bytes) +
                                                " bytes of shared memory. More than " +
-                                               std::to_string(CARD.sharedMemPerBlock) +
+                                               std::to_string(GPU.sharedMemPerBlock) +
                                                " must be allowed with cudaFuncSetAttribute.");
     }
     refuse_host_pointers(pointers);
 
-    const std::size_t shared_limit = raised > 0 ? CARD.sharedMemPerBlockOptin : CARD.sharedMemPerBlock;
+    const std::size_t shared_limit = raised > 0 ? GPU.sharedMemPerBlockOptin : GPU.sharedMemPerBlock;
     enqueue(
         stream, {Operation::Kernel, shared_bytes, "", grid, block},
         [copy = std::shared_ptr<CUkern_st>(kernel->clone()), shared_limit](Operation& operation) {

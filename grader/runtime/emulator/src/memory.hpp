@@ -1,4 +1,4 @@
-// The memory that the emulated card knows of.
+// The memory that the emulated GPU knows of.
 #pragma once
 
 #include <cstddef>
@@ -18,8 +18,8 @@ enum class Space { Device, Freed, Managed, Pinned, Registered, Symbol, Shared };
 constexpr unsigned char DEVICE_POISON = 0xCD;
 constexpr unsigned char SHARED_POISON = 0xFF;
 
-// A __constant__ or __device__ variable is two: the card's, and one of the same name that host code sees.
-// The variable's own bytes are the card's while queued work runs, and `other` holds those of the other side.
+// A __constant__ or __device__ variable is two: the GPU's, and one of the same name that host code sees.
+// The variable's own bytes are the GPU's while queued work runs, and `other` holds those of the other side.
 struct Symbol {
     bool is_constant = false;
     std::vector<char> other{};  // empty for a const variable, which is the same on both sides

@@ -91,10 +91,10 @@ bool host_is_misled() {
 }
 
 bool copy_from_sample(char* target, Region* region, const char* source, std::size_t bytes,
-                      bool stays_on_card) {
+                      bool stays_on_gpu) {
     if (!samples_blocks || region == nullptr || region->space != Space::Device) return false;
     const SampledWrites& writes = region->sampled;
-    if (stays_on_card) {
+    if (stays_on_gpu) {
         sample.is_in_doubt |= writes.is_partial;
         return false;
     }

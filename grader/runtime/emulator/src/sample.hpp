@@ -22,7 +22,6 @@ void note_in_sample(const Event& event, Region* region);
 bool host_is_misled();
 
 // Copies only what is known, if `source` is partial. Returns false where a plain copy will do.
-bool copy_from_sample(char* target, Region* region, const char* source, std::size_t bytes,
-                      bool stays_on_card);
+bool copy_from_sample(char* target, Region* region, const char* source, std::size_t bytes, bool stays_on_gpu);
 
 }  // namespace emu

@@ -245,7 +245,7 @@ void trap() {
 
 }  // namespace emu
 
-// It takes the place of the C library's, because in a kernel it counts the card's cycles.
+// It takes the place of the C library's, because in a kernel it counts the GPU's cycles.
 clock_t clock() noexcept {
     if (emu::kernel_is_running()) return emu::ticks();
     timespec used{};

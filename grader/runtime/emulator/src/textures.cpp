@@ -84,14 +84,14 @@ void add_texel(Texel& sum, double weight, const Texture& texture, long x, long y
 
 // Empty if the texture can be made.
 std::string flaw_of(const Texture& texture, cudaResourceType type) {
-    const cudaDeviceProp card;
+    const cudaDeviceProp gpu;
     if (texture.format.x == 0 || texture.format.f == cudaChannelFormatKindNone) {
         return "its channel format is empty. Set it with cudaCreateChannelDesc<float>(), or the type that "
                "you use.";
     }
     if (find_region(texture.memory) == nullptr) return "a texture needs device memory.";
-    if (type == cudaResourceTypePitch2D && texture.pitch % card.texturePitchAlignment != 0) {
-        return "a texture's pitch must be a multiple of " + std::to_string(card.texturePitchAlignment) +
+    if (type == cudaResourceTypePitch2D && texture.pitch % gpu.texturePitchAlignment != 0) {
+        return "a texture's pitch must be a multiple of " + std::to_string(gpu.texturePitchAlignment) +
                " bytes. cudaMallocPitch gives such a one.";
     }
     return "";
@@ -128,7 +128,7 @@ Texel fetch_texel(cudaTextureObject_t handle, float x, float y, int dimensions) 
                   std::lrint(std::floor(y)), pc);
         return sum;
     }
-    constexpr double STEPS = 256;  // the card keeps the share of each neighbour in eight bits
+    constexpr double STEPS = 256;  // the GPU keeps the share of each neighbour in eight bits
     const double left = std::floor(x - 0.5), top = std::floor(y - 0.5);
     const double across = std::rint((x - 0.5 - left) * STEPS) / STEPS,
                  down = std::rint((y - 0.5 - top) * STEPS) / STEPS;

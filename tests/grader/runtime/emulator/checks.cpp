@@ -1,4 +1,4 @@
-// Mistakes that a card may let pass, or only answers with a wrong result. On a GPU the emulator's twin finds
+// Mistakes that a GPU may let pass, or only answers with a wrong result. On a GPU the cross-check finds
 // them.
 #include "tests/support.hpp"
 

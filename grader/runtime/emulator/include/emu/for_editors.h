@@ -1,7 +1,7 @@
 // clangd reads a .cu file with these headers and no translator, so that it needs no toolkit.
 #pragma once
 
-// clang's wrapper of this header would add operators for the card, which clash with the pragma below.
+// clang's wrapper of this header would add operators for the GPU, which clash with the pragma below.
 #include <new>
 #define __CLANG_CUDA_WRAPPERS_NEW
 
@@ -12,7 +12,7 @@
 #define __managed__ __attribute__((device))
 #define __host__ __attribute__((host))
 #define __launch_bounds__(...)
-#define EMU_ON_THE_CARD __device__
+#define EMU_ON_THE_GPU __device__
 
 // From here on kernels may call any function. nvcc says where they may not.
 #pragma clang force_cuda_host_device begin

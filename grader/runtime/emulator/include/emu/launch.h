@@ -1,4 +1,4 @@
-// What the translator turns launches, kernels and the variables on the card into.
+// What the translator turns launches, kernels and the variables on the GPU into.
 #pragma once
 
 #include <tuple>

@@ -109,20 +109,20 @@ cudaError_t cudaFuncSetCacheConfig(Kernel /*kernel*/, cudaFuncCache /*preference
 template <typename Kernel>
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel /*kernel*/, int threads,
                                                           std::size_t shared_bytes) {
-    const cudaDeviceProp card;
-    int fitting = card.maxThreadsPerMultiProcessor / threads;
-    if (shared_bytes * fitting > card.sharedMemPerMultiprocessor) {
-        fitting = static_cast<int>(card.sharedMemPerMultiprocessor / shared_bytes);
+    const cudaDeviceProp gpu;
+    int fitting = gpu.maxThreadsPerMultiProcessor / threads;
+    if (shared_bytes * fitting > gpu.sharedMemPerMultiprocessor) {
+        fitting = static_cast<int>(gpu.sharedMemPerMultiprocessor / shared_bytes);
     }
-    *blocks = fitting < card.maxBlocksPerMultiProcessor ? fitting : card.maxBlocksPerMultiProcessor;
+    *blocks = fitting < gpu.maxBlocksPerMultiProcessor ? fitting : gpu.maxBlocksPerMultiProcessor;
     return cudaSuccess;
 }
 
 template <typename Kernel>
 cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Kernel /*kernel*/,
                                                std::size_t /*shared_bytes*/ = 0, int limit = 0) {
-    const cudaDeviceProp card;
-    *threads = limit > 0 && limit < card.maxThreadsPerBlock ? limit : card.maxThreadsPerBlock;
-    *blocks = card.multiProcessorCount * (card.maxThreadsPerMultiProcessor / *threads);
+    const cudaDeviceProp gpu;
+    *threads = limit > 0 && limit < gpu.maxThreadsPerBlock ? limit : gpu.maxThreadsPerBlock;
+    *blocks = gpu.multiProcessorCount * (gpu.maxThreadsPerMultiProcessor / *threads);
     return cudaSuccess;
 }

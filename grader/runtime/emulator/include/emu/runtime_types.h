@@ -122,7 +122,7 @@ enum cudaFuncCache {
 #define cudaStreamPerThread (reinterpret_cast<cudaStream_t>(2))
 // clang-format on
 
-// The defaults describe the emulated card: a V100's limits, with few multiprocessors.
+// The defaults describe the emulated GPU: a V100's limits, with few SMs.
 struct cudaDeviceProp {
     char name[256] = "CPU emulator";
     std::size_t totalGlobalMem = std::size_t{16} << 30;

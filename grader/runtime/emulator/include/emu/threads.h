@@ -8,12 +8,12 @@
 #include "device_math.h"
 #include "vector_types.h"
 
-#ifndef EMU_ON_THE_CARD
-#define EMU_ON_THE_CARD
+#ifndef EMU_ON_THE_GPU
+#define EMU_ON_THE_GPU
 #endif
 
-extern EMU_ON_THE_CARD uint3 threadIdx, blockIdx;
-extern EMU_ON_THE_CARD dim3 blockDim, gridDim;
+extern EMU_ON_THE_GPU uint3 threadIdx, blockIdx;
+extern EMU_ON_THE_GPU dim3 blockDim, gridDim;
 constexpr int warpSize = 32;
 
 namespace emu {

@@ -1,9 +1,9 @@
-// The twin and racecheck share the search for races, and leave no case out.
-#include "tests/pretended_card.hpp"
+// The emulator and racecheck share the search for races, and leave no case out.
+#include "tests/pretended_gpu.hpp"
 
 namespace {
 
-// A blur in which the pretended card's racecheck, and nothing else, finds a race when `condition` holds.
+// A blur in which the pretended GPU's racecheck, and nothing else, finds a race when `condition` holds.
 bool racecheck_sees(const std::string& condition, const std::string& also_in_file) {
     const Variant variant =
         short_blur()
@@ -13,7 +13,7 @@ bool racecheck_sees(const std::string& condition, const std::string& also_in_fil
                 "if (tool && std::string(tool) == \"racecheck\" && " +
                 condition + ") puts(\"========= Error: Race reported between Write access at it\");\n" +
                 also_in_file + "\n");
-    Report report = grade_on_pretended_card(variant, short_blur());
+    Report report = grade_on_pretended_gpu(variant, short_blur());
     REQUIRE_MESSAGE(report.exit_code == 0, report.printed);
     return report.tests["correct"].mistakes == Lines{"race"};
 }
@@ -22,14 +22,14 @@ constexpr const char* WHOLE = "radius == 32 && src.width() == 37 && src.height()
 
 }  // namespace
 
-TEST_CASE("twin: racecheck gets a costly case on a few pixels") {
+TEST_CASE("cross-check: racecheck gets a costly case on a few pixels") {
     CHECK(racecheck_sees("radius == 32 && src.size() < 30", ""));
     CHECK_FALSE(racecheck_sees(WHOLE, ""));
 }
 
-TEST_CASE("twin: racecheck gets the whole case where the twin may miss a race") {
-    for (const char* cause : {"// __CUDA_ARCH__", "// __shfl_sync",
-                              "#ifndef PRETENDED_CARD\nif (radius == 32) return;\n#endif"}) {
+TEST_CASE("cross-check: racecheck gets the whole case where the emulator may miss a race") {
+    for (const char* cause :
+         {"// __CUDA_ARCH__", "// __shfl_sync", "#ifndef PRETENDED_GPU\nif (radius == 32) return;\n#endif"}) {
         CHECK_MESSAGE(racecheck_sees(WHOLE, cause), cause);
     }
 }

@@ -1,10 +1,10 @@
-// The card that grading runs on.
+// The GPU that grading runs on.
 #pragma once
 
 #include "grader/building/harness.hpp"
 #include "grader/rubric/calibration.hpp"
 
-struct Card {
+struct Gpu {
     std::string name, bus_id;
     double copy_gb_per_s = 0;  // counting bytes read and bytes written
     double l2_bytes = 0;
@@ -20,12 +20,12 @@ struct Card {
 };
 
 // Runs a kernel of ours where students' code will run. Throws MachineFault, with cause and cure, when the GPU
-// cannot be used. Where card or job have room for only one worker, they take turns from now on.
-Card probe_card(const Harness& harness);
+// cannot be used. Where GPU or job have room for only one worker, they take turns from now on.
+Gpu probe_gpu(const Harness& harness);
 
 // The same from what the probe printed a moment ago.
-Card read_card(const std::string& printed);
+Gpu read_gpu(const std::string& printed);
 
 // Both are to be asked while this process has no worker alive.
-bool others_hold(const Card& card);
-bool others_keep_busy(const Card& card);
+bool others_hold(const Gpu& gpu);
+bool others_keep_busy(const Gpu& gpu);

@@ -1,4 +1,4 @@
-#include "grader/checks/witness.hpp"
+#include "grader/checks/cross_check.hpp"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 namespace {
 
 // The emulator's race check is exact where __syncthreads is all that orders threads, and where the code takes
-// the same path on every card. A word in a comment counts too, which only costs time.
+// the same path on every GPU. A word in a comment counts too, which only costs time.
 bool may_hide_a_race(const Sources& sources) {
     return std::any_of(sources.begin(), sources.end(), [](const auto& source) {
         const std::string text = replace_all(source.second, "__syncthreads", "");
@@ -27,9 +27,9 @@ bool may_hide_a_race(const Sources& sources) {
 
 }  // namespace
 
-Testimony hear_the_twin(const Session& session, const std::vector<Case>& cases) {
-    Testimony testimony;
-    session.use_twin([&](const Session& twin, Examiner& examiner) {
+CrossCheck cross_check(const Session& session, const std::vector<Case>& cases) {
+    CrossCheck outcome;
+    session.use_emulator([&](const Session& emulated, Examiner& examiner) {
         CallOptions options;
         bool all_are_right = true;
         for (const Case& input : cases) {
@@ -37,17 +37,17 @@ Testimony hear_the_twin(const Session& session, const std::vector<Case>& cases) 
             all_are_right &= trial.passed();
             const Finding* clue = trial.reply.find(Finding::StreamOrder);
             if (clue != nullptr && !trial.passed()) {
-                testimony.faults = {hint_of(*clue)};
+                outcome.faults = {hint_of(*clue)};
                 return;
             }
             if (trial.reply.worker_ended) break;
             options.thread_order = (options.thread_order + 1) % THREAD_ORDERS;
         }
-        check_own_arrays(twin, examiner, cases);
-        weigh_unwritten_reads(twin, examiner, cases);
-        testimony = {
+        check_own_arrays(emulated, examiner, cases);
+        weigh_unwritten_reads(emulated, examiner, cases);
+        outcome = {
             examiner.findings.faults(),
             all_are_right && !may_hide_a_race(session.submission.read_sources(session.exercise).first)};
     });
-    return testimony;
+    return outcome;
 }

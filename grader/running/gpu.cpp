@@ -1,4 +1,4 @@
-#include "grader/running/card.hpp"
+#include "grader/running/gpu.hpp"
 
 #include <chrono>
 #include <map>
@@ -10,15 +10,15 @@ namespace {
 
 constexpr Limits PROBE_LIMITS{120};
 
-std::string ask_driver(const Card& card, const std::string& query) {
+std::string ask_driver(const Gpu& gpu, const std::string& query) {
     const Finished answer = run_command(
-        {"nvidia-smi", "--id=" + card.bus_id, query, "--format=csv,noheader,nounits"}, PROBE_LIMITS);
+        {"nvidia-smi", "--id=" + gpu.bus_id, query, "--format=csv,noheader,nounits"}, PROBE_LIMITS);
     return answer.ending.succeeded() ? trim(answer.output) : "";
 }
 
 }  // namespace
 
-Card probe_card(const Harness& harness) {
+Gpu probe_gpu(const Harness& harness) {
     const ScratchFolder scratch;
     const Lines command = {harness.probe(), "--facts"};
     Finished probe = run_command(harness.confine(command, *exercises()[0], scratch), PROBE_LIMITS);
@@ -39,10 +39,10 @@ Card probe_card(const Harness& harness) {
                                 ? trim(probe.output)
                                 : probe.ending.fault("The GPU probe", PROBE_LIMITS).sentence()});
     }
-    return read_card(probe.output);
+    return read_gpu(probe.output);
 }
 
-Card read_card(const std::string& printed) {
+Gpu read_gpu(const std::string& printed) {
     std::map<std::string, std::string> facts;
     for (const std::string& line : split_lines(printed)) {
         facts[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
@@ -59,13 +59,13 @@ Card read_card(const std::string& printed) {
             static_cast<int>(parse_number(facts["sms"]).value_or(0))};
 }
 
-bool others_hold(const Card& card) {
-    return !ask_driver(card, "--query-compute-apps=pid").empty();
+bool others_hold(const Gpu& gpu) {
+    return !ask_driver(gpu, "--query-compute-apps=pid").empty();
 }
 
-bool others_keep_busy(const Card& card) {
+bool others_keep_busy(const Gpu& gpu) {
     // The driver averages over up to a second, which must hold none of our own work.
     constexpr double BUSY_PERCENT = 10;
     std::this_thread::sleep_for(std::chrono::milliseconds(1200));
-    return parse_number(ask_driver(card, "--query-gpu=utilization.gpu")).value_or(0) >= BUSY_PERCENT;
+    return parse_number(ask_driver(gpu, "--query-gpu=utilization.gpu")).value_or(0) >= BUSY_PERCENT;
 }

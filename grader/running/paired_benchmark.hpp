@@ -11,19 +11,19 @@ double median(std::vector<double> values);
 struct Times {
     explicit Times(const Reply& reply);
 
-    double kernel_ms;   // while the card ran kernels, memsets or copies within itself
+    double kernel_ms;   // while the GPU ran kernels, memsets or copies within itself
     double device_ms;   // while it did that, or copied to or from the host
     double overlap_ms;  // how much longer it would have taken over uploads, kernels and downloads in turn
     double call_ms;     // the whole call on the host, which is too noisy to give points by
 };
 
-class Contest {
+class PairedBenchmark {
 public:
     struct Pair {
         Times student, baseline;
     };
 
-    Contest(Examiner examiner, Worker& baseline, Case workload)
+    PairedBenchmark(Examiner examiner, Worker& baseline, Case workload)
         : examiner_(std::move(examiner)), baseline_(baseline), workload_(std::move(workload)) {}
 
     // Gives both the same fresh input, and compares their outputs in full. Stops at the first fault or
@@ -48,7 +48,7 @@ public:
     bool result_was_wrong() const { return fault && !last_reply.hit_a_limit(); }
 
     std::vector<Pair> pairs;
-    Fault fault;     // of the last call, which then ended the contest
+    Fault fault;     // of the last call, which then ended the paired benchmark
     Fault obstacle;  // why this machine cannot time it
     bool trace_was_incomplete = false;
     Case last_case;

@@ -12,7 +12,7 @@ Found indexed_constants(const Counted& counted, const Version& version) {
         },
         issued);
     const KernelEstimate& estimate = counted.estimate.longest();
-    if (chosen.total * WARP_LANES < MANY * counted.walk.outputs || estimate.bound != Unit::Constant) {
+    if (chosen.total * WARP_LANES < MANY * counted.profile.outputs || estimate.bound != Unit::Constant) {
         return std::nullopt;
     }
     return Suspicion{
@@ -35,7 +35,7 @@ Found tests_in_loop(const Counted& counted, const Version& version) {
         [](const Site& site) { return site.tally.runs; });
     constexpr double SEVERAL = 3;
     if (chosen.total < MANY * all_issued(version.sites) ||
-        conditions.total * WARP_LANES < SEVERAL * counted.walk.outputs) {
+        conditions.total * WARP_LANES < SEVERAL * counted.profile.outputs) {
         return std::nullopt;
     }
     return Suspicion{"repeated-tests", chosen.place,
@@ -53,21 +53,21 @@ Found repeated_loads(const Counted& counted, const Version& version) {
     const Selection chosen(version.sites, is_load, issued);
     const double loads =
         Selection(version.sites, is_load, [](const Site& site) { return site.tally.lanes; }).total /
-        counted.walk.outputs;
+        counted.profile.outputs;
     if (loads < MANY) return std::nullopt;
 
     // With the loads go their addresses, their conversions, and most of the loop round them.
-    Version mended = version;
-    for (Site& site : mended.sites) {
+    Version fixed = version;
+    for (Site& site : fixed.sites) {
         if (is_load(site) || site.kind == Kind::Convert || (site.is_overhead && site.in_a_loop)) {
             thin_out(site, 1 / SHARED_BY);
         }
     }
     return Suspicion{"repeated-loads", chosen.place,
                      "There are " + three_digits(loads) + " loads for each output, " +
-                         three_digits(chosen.there.lanes / counted.walk.outputs) +
+                         three_digits(chosen.there.lanes / counted.profile.outputs) +
                          " of them here. Neighbouring outputs load the same values again.",
-                     mended};
+                     fixed};
 }
 
 Found index_arithmetic(const Counted& counted, const Version& version) {

@@ -1,35 +1,35 @@
-#include "tests/pretended_card.hpp"
+#include "tests/pretended_gpu.hpp"
 
 #include <filesystem>
 
 #include "grader/building/harness.hpp"
 
-PretendedCard::PretendedCard(const Variant& baseline, const std::string& facts) {
-    const std::string card = folder / "gpu";
-    std::filesystem::create_directories(card + "/workers/" + baseline.exercise);
+PretendedGpu::PretendedGpu(const Variant& baseline, const std::string& facts) {
+    const std::string gpu = folder / "gpu";
+    std::filesystem::create_directories(gpu + "/workers/" + baseline.exercise);
 
     std::string settings = read_file("build/checked/harness.ini");
-    settings = changed(settings, " -fsigned-char", " -fsigned-char -DPRETENDED_CARD");
+    settings = changed(settings, " -fsigned-char", " -fsigned-char -DPRETENDED_GPU");
     settings = changed(settings, "libraries = ", "libraries = -Wl,--allow-multiple-definition ");
-    write_file(card + "/harness.ini", settings);
+    write_file(gpu + "/harness.ini", settings);
     set("variant", "gpu");
     set("nvcc", "");
-    set("sanitizer", card + "/sanitizer");
-    write_file(card + "/sanitizer",
+    set("sanitizer", gpu + "/sanitizer");
+    write_file(gpu + "/sanitizer",
                "#!/bin/bash\necho '========= ERROR SUMMARY: 0 errors'; SANITIZER_TOOL=$2 exec \"${@: -1}\"");
-    write_file(card + "/doctor", "#!/bin/sh\nprintf '%s\\n' name=Mock copy_gb_per_s=1 l2_bytes=1 " + facts);
+    write_file(gpu + "/doctor", "#!/bin/sh\nprintf '%s\\n' name=Mock copy_gb_per_s=1 l2_bytes=1 " + facts);
     REQUIRE(shell("ln -s $PWD/build/checked " + folder.path() + " && ln -s $PWD/build/checked/harness " +
-                  card + " && chmod +x " + card + "/{doctor,sanitizer}")
+                  gpu + " && chmod +x " + gpu + "/{doctor,sanitizer}")
                 .ending.succeeded());
     add_worker(baseline, "baseline");
 }
 
-void PretendedCard::set(const std::string& key, const std::string& value) const {
+void PretendedGpu::set(const std::string& key, const std::string& value) const {
     const std::string path = folder / "gpu/harness.ini";
     write_file(path, changed("\n" + read_file(path), "\n" + key + " =", "\n" + key + " = " + value + " #"));
 }
 
-void PretendedCard::add_worker(const Variant& variant, const std::string& name) const {
+void PretendedGpu::add_worker(const Variant& variant, const std::string& name) const {
     const ScratchFolder scratch;
     const Harness harness(folder / "gpu");
     const Exercise& exercise = find_exercise(variant.exercise);
@@ -37,7 +37,7 @@ void PretendedCard::add_worker(const Variant& variant, const std::string& name) 
     std::filesystem::copy(scratch / "worker", harness.worker(exercise, name));
 }
 
-Report PretendedCard::grade(const Variant& variant, const std::string& only) const {
+Report PretendedGpu::grade(const Variant& variant, const std::string& only) const {
     return Variant(variant).with_harness(folder / "gpu").grade(only);
 }
 

@@ -1,4 +1,4 @@
-#include "grader/explain/walk.hpp"
+#include "grader/explain/call_profile.hpp"
 
 #include <cmath>
 #include <filesystem>
@@ -10,7 +10,8 @@ namespace {
 
 constexpr double SMALLEST_BUDGET = 2e7, SMALL_BUDGET = 1e7;  // warp instructions
 constexpr Limits BUILD_LIMITS{120, 8192, 32}, CALL_LIMITS{120, 8192, 32};
-constexpr double HOST_SECONDS = 8;  // for a small case, which the walker's own budget ends far sooner
+constexpr double HOST_SECONDS =
+    8;  // for a small case, which the PTX interpreter's own budget ends far sooner
 
 Unexplained own_limit(const std::string& what) {
     return {
@@ -50,7 +51,7 @@ int choose_capability(const Harness& harness, int wanted) {
     return chosen;
 }
 
-Counters Walk::counters() const {
+Counters CallProfile::counters() const {
     // Local memory and atomics share the L1 cache's data path with shared loads, and Nsight counts a load
     // that loses its turn again. The rate was fitted on an H200.
     constexpr double REPLAYS_A_SECTOR = 0.02, MOST_REPLAYS = 0.25;
@@ -86,10 +87,10 @@ Counters Walk::counters() const {
     return counters;
 }
 
-WalkedBuild::WalkedBuild(const Harness& harness, const ExerciseRubric& rubric, const Sources& sources,
-                         const CardModel& card)
+InterpretedBuild::InterpretedBuild(const Harness& harness, const ExerciseRubric& rubric,
+                                   const Sources& sources, const GpuModel& gpu)
     : rubric_(rubric),
-      capability_(choose_capability(harness, card.resources.capability)),
+      capability_(choose_capability(harness, gpu.resources.capability)),
       source_count_(sources.size()) {
     const Exercise& exercise = *rubric.exercise;
     std::string resources;
@@ -118,19 +119,19 @@ WalkedBuild::WalkedBuild(const Harness& harness, const ExerciseRubric& rubric, c
     std::filesystem::rename(scratch_ / ("cuda_" + exercise.facts.name + ".ptx"), scratch_ / "kernels.ptx");
     write_file(scratch_ / "sources", join(paths, "\n"));
     write_file(scratch_ / "ptxas", resources);
-    write_file(scratch_ / "resources",
-               {reinterpret_cast<const char*>(&card.resources), sizeof card.resources});
+    write_file(scratch_ / "resources", {reinterpret_cast<const char*>(&gpu.resources), sizeof gpu.resources});
     worker_ = std::make_unique<Worker>(
         exercise.function(),
-        harness.confine({"env", "WALKER_FOLDER=" + scratch_.path(), scratch_ / "worker"}, exercise, scratch_),
+        harness.confine({"env", "INTERPRETER_FOLDER=" + scratch_.path(), scratch_ / "worker"}, exercise,
+                        scratch_),
         CALL_LIMITS);
 }
 
 // Without a budget there is no result to compare.
-Trial WalkedBuild::run(const Case& input, double budget) {
+Trial InterpretedBuild::run(const Case& input, double budget) {
     const Exercise& exercise = *rubric_.exercise;
     CallOptions options;
-    options.walk_budget = budget;
+    options.instruction_budget = budget;
     options.want_output = budget > 0;
     Trial trial{input, exercise.make_job(input), {}, {}, {}};
     try {
@@ -156,7 +157,7 @@ Trial WalkedBuild::run(const Case& input, double budget) {
     return trial;
 }
 
-std::string WalkedBuild::find_wrong_result(const Case& workload) {
+std::string InterpretedBuild::find_wrong_result(const Case& workload) {
     const Exercise& exercise = *rubric_.exercise;
     std::vector<Case> cases;
     for (const Case& small : rubric_.memory_cases) {
@@ -177,20 +178,20 @@ std::string WalkedBuild::find_wrong_result(const Case& workload) {
     return "";
 }
 
-Walk WalkedBuild::walk(const Case& workload) {
+CallProfile InterpretedBuild::profile(const Case& workload) {
     const Trial trial = run({workload.pattern, workload.parameters, 1}, 0);
     std::string_view bytes = trial.reply.profile;
     const std::vector<std::size_t> count = take<std::size_t>(bytes, 1);
-    Walk walk{take<KernelCounts>(bytes, count.empty() ? 0 : count[0]),
-              take<Site>(bytes, bytes.size()),
-              {},
-              static_cast<double>(trial.job.output_samples()),
-              static_cast<double>(trial.job.input_bytes() + trial.job.output_bytes())};
-    if (walk.kernels.empty()) throw Unexplained(Unexplained::WrongWork, "No kernel was launched.");
+    CallProfile profile{take<KernelCounts>(bytes, count.empty() ? 0 : count[0]),
+                        take<Site>(bytes, bytes.size()),
+                        {},
+                        static_cast<double>(trial.job.output_samples()),
+                        static_cast<double>(trial.job.input_bytes() + trial.job.output_bytes())};
+    if (profile.kernels.empty()) throw Unexplained(Unexplained::WrongWork, "No kernel was launched.");
 
-    // The student's code shares the walker's process, so what it sends may be anything.
+    // The student's code shares the PTX interpreter's process, so what it sends may be anything.
     const auto is_below = [](int index, std::size_t size) { return static_cast<std::size_t>(index) < size; };
-    for (KernelCounts& kernel : walk.kernels) {
+    for (KernelCounts& kernel : profile.kernels) {
         kernel.name[sizeof kernel.name - 1] = 0;
         const double threads = 1.0 * kernel.block[0] * kernel.block[1] * kernel.block[2];
         if (threads < 1 || threads > 1024 || kernel.launches < 1 || !is_below(kernel.registers, 256) ||
@@ -198,13 +199,14 @@ Walk WalkedBuild::walk(const Case& workload) {
             throw own_limit("this file");
         }
     }
-    for (const Site& site : walk.sites) {
-        if (!is_below(site.kernel, walk.kernels.size()) || !is_below(site.place.file, source_count_) ||
+    for (const Site& site : profile.sites) {
+        if (!is_below(site.kernel, profile.kernels.size()) || !is_below(site.place.file, source_count_) ||
             !is_below(static_cast<int>(site.kind), KINDS)) {
             throw own_limit("this file");
         }
     }
     std::copy_if(trial.reply.activities.begin(), trial.reply.activities.end(),
-                 std::back_inserter(walk.transfers), [](const Activity& one) { return one.step != Kernel; });
-    return walk;
+                 std::back_inserter(profile.transfers),
+                 [](const Activity& one) { return one.step != Kernel; });
+    return profile;
 }

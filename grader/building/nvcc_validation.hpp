@@ -10,5 +10,5 @@ using AskNvcc = std::function<Finished(const std::string& phase, const std::stri
 
 // Compiles for the emulator with nvcc beside it. What nvcc rejects fails with its message. For what only the
 // emulator rejects, it throws the MachineFault of a limit. An nvcc that does not work has no say.
-Finished give_nvcc_the_last_word(const std::function<Finished()>& emulate, const AskNvcc& nvcc,
-                                 const std::string& source);
+Finished compile_validated(const std::function<Finished()>& emulate, const AskNvcc& nvcc,
+                           const std::string& source);

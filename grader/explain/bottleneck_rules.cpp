@@ -1,4 +1,4 @@
-// Things that go wrong in one place, and would be worth mending in any kernel.
+// Things that go wrong in one place, and would be worth fixing in any kernel.
 #include <cmath>
 #include <regex>
 
@@ -75,62 +75,62 @@ Found idle_lanes(const Counted& counted, const Version& version) {
                          all.total;
     if (!(lanes < ENOUGH_LANES)) return std::nullopt;
 
-    Version mended = all.changed(version, [](Site& site) {
+    Version fixed = all.changed(version, [](Site& site) {
         thin_out(site, site.tally.lanes / (WARP_LANES * site.tally.runs));
         site.tally.lanes = WARP_LANES * site.tally.runs;
     });
-    const KernelCounts& kernel = counted.walk.kernels[index];
+    const KernelCounts& kernel = counted.profile.kernels[index];
     const double threads = threads_of(kernel), launched = threads / std::ceil(threads / WARP_LANES);
     if (launched / WARP_LANES > lanes / launched) {
         return Suspicion{"idle-lanes", branches.place,
                          format("Lanes of a warp part here and wait for each other, so on average only %.1f "
                                 "of the 32 are at work.",
                                 lanes),
-                         mended};
+                         fixed};
     }
-    mended.relief.blocks *= launched / WARP_LANES;
+    fixed.relief.blocks *= launched / WARP_LANES;
     return Suspicion{"idle-lanes", counted.source.launch_of(kernel),
-                     format("A block has %.0f thread%s, but the card runs whole warps of 32, so on average "
+                     format("A block has %.0f thread%s, but the GPU runs whole warps of 32, so on average "
                             "only %.1f lanes are at work.",
                             threads, threads == 1 ? "" : "s", lanes),
-                     mended};
+                     fixed};
 }
 
 Found too_few_threads(const Counted& counted, const Version& version) {
     constexpr double FULL_ENOUGH = 0.5;
-    const KernelCounts& kernel = counted.walk.kernels[longest_kernel(counted)];
-    const Resources& room = counted.card.resources;
-    if (counted.estimate.longest().waves >= FULL_ENOUGH || version.relief.fills_the_card) return std::nullopt;
-    Version mended = version;
-    mended.relief.fills_the_card = true;
+    const KernelCounts& kernel = counted.profile.kernels[longest_kernel(counted)];
+    const Resources& room = counted.gpu.resources;
+    if (counted.estimate.longest().waves >= FULL_ENOUGH || version.relief.fills_the_gpu) return std::nullopt;
+    Version fixed = version;
+    fixed.relief.fills_the_gpu = true;
     return Suspicion{
         "too-few-threads", counted.source.launch_of(kernel),
-        format("The launch has %.0f threads in %.0f block%s. This card has %d multiprocessors, and holds %d "
+        format("The launch has %.0f threads in %.0f block%s. This GPU has %d SMs, and holds %d "
                "threads at once.",
                blocks_of(kernel) * threads_of(kernel), blocks_of(kernel), blocks_of(kernel) == 1 ? "" : "s",
-               room.multiprocessors, room.multiprocessors * room.most_warps * WARP_LANES),
-        mended};
+               room.sms, room.sms * room.most_warps * WARP_LANES),
+        fixed};
 }
 
 Found low_occupancy(const Counted& counted, const Version& version) {
     constexpr double ENOUGH = 0.3;
     const KernelEstimate& estimate = counted.estimate.longest();
-    const KernelCounts& kernel = counted.walk.kernels[longest_kernel(counted)];
+    const KernelCounts& kernel = counted.profile.kernels[longest_kernel(counted)];
     if (estimate.occupancy >= ENOUGH || estimate.bound != Unit::Waiting || estimate.waves < 1 ||
         version.relief.is_fully_resident) {
         return std::nullopt;
     }
-    Version mended = version;
-    mended.relief.is_fully_resident = true;
+    Version fixed = version;
+    fixed.relief.is_fully_resident = true;
     const std::string reason = estimate.residency.limit == Residency::SharedMemory
                                    ? format("each takes %d bytes of shared memory", kernel.shared_bytes)
                                    : format("each thread takes %d registers", kernel.registers);
     return Suspicion{"low-occupancy", counted.source.launch_of(kernel),
-                     format("A multiprocessor holds only %d block%s at once, because %s. That is %.0f%% of "
+                     format("An SM holds only %d block%s at once, because %s. That is %.0f%% of "
                             "its warps, too few to hide their waiting.",
                             estimate.residency.blocks, estimate.residency.blocks == 1 ? "" : "s",
                             reason.c_str(), 100 * estimate.occupancy),
-                     mended};
+                     fixed};
 }
 
 // The maths library's functions are long runs of plain instructions, so only the line's text gives them away.
@@ -166,7 +166,7 @@ Found slow_arithmetic(const Counted& counted, const Version& version) {
         return site.tally.runs *
                std::max<double>(
                    site.cost.issue,
-                   4 * (site.cost.twice * WARP_LANES / counted.card.double_lanes + 2 * site.cost.special));
+                   4 * (site.cost.twice * WARP_LANES / counted.gpu.double_lanes + 2 * site.cost.special));
     };
     const Selection chosen(version.sites, is_slow, weight);
     if (chosen.total == 0) return std::nullopt;
@@ -190,7 +190,7 @@ Found slow_arithmetic(const Counted& counted, const Version& version) {
         Selection(
             version.sites, [&](const Site& site) { return is_there(site) && !site.is_overhead; }, issued)
             .total == 0;
-    const Selection mended(
+    const Selection fixed(
         version.sites,
         [&](const Site& site) {
             return is_slow(site) || (fits_a_table && site.is_overhead && is_on_the_line(site));
@@ -207,10 +207,10 @@ Found slow_arithmetic(const Counted& counted, const Version& version) {
         what + " takes " + for_each_output(counted, Selection(version.sites, is_there, issued).total) +
             " instructions for each output on this line." +
             (in_double > 0
-                 ? format(" This card has %g times as many lanes for float as for double, so stay in float.",
-                          counted.card.float_lanes / counted.card.double_lanes)
+                 ? format(" This GPU has %g times as many lanes for float as for double, so stay in float.",
+                          counted.gpu.float_lanes / counted.gpu.double_lanes)
                  : ""),
-        mended.changed(version, [&](Site& site) {
+        fixed.changed(version, [&](Site& site) {
             constexpr double LEFT_OF_A_CALL = 0.05;
             const bool only_converts = site.kind == Kind::Double && site.cost.twice == 0;
             if (!call_at(site.place).empty() || only_converts || !is_slow(site)) {
@@ -227,10 +227,10 @@ Found atomics(const Counted& counted, const Version& version) {
         [](const Site& site) { return site.tally.turns; });
     if (chosen.total == 0) return std::nullopt;
     double hottest = 0;
-    for (const KernelCounts& kernel : counted.walk.kernels) hottest += kernel.hottest_turns;
+    for (const KernelCounts& kernel : counted.profile.kernels) hottest += kernel.hottest_turns;
     return Suspicion{"atomics", chosen.place,
-                     "Atomic updates here number " + three_digits(chosen.there.lanes / counted.walk.outputs) +
-                         " for each output." +
+                     "Atomic updates here number " +
+                         three_digits(chosen.there.lanes / counted.profile.outputs) + " for each output." +
                          (hottest > chosen.there.requests / 2
                               ? " Many threads update the same place, and so must take turns."
                               : " Each costs far more than an addition in a register."),
@@ -242,7 +242,7 @@ Found local_memory(const Counted& counted, const Version& version) {
         version.sites, [](const Site& site) { return site.kind == Kind::Local; },
         [](const Site& site) { return site.tally.wavefronts + site.tally.l2_sectors; });
     if (chosen.total == 0) return std::nullopt;
-    const KernelCounts& kernel = counted.walk.kernels[version.sites[chosen.indices[0]].kernel];
+    const KernelCounts& kernel = counted.profile.kernels[version.sites[chosen.indices[0]].kernel];
     const std::string what =
         chosen.place.line == 0
             ? format("The kernel needs more registers than it may have, and spills them to %d bytes",

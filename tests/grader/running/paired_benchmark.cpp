@@ -1,5 +1,5 @@
 // What a call took, and how student and baseline take turns.
-#include "grader/running/contest.hpp"
+#include "grader/running/paired_benchmark.hpp"
 #include "grader/diagnosis/image_exercise.hpp"
 #include "grader/running/stages.hpp"
 #include "tests/support.hpp"
@@ -23,7 +23,7 @@ TEST_CASE("speed: device time counts copies and overlapping ones once") {
     CHECK(Times(overlapped).kernel_ms == doctest::Approx(1));
 }
 
-TEST_CASE("speed: a contest times each pair and stops at a wrong result") {
+TEST_CASE("speed: a paired benchmark times each pair and stops at a wrong result") {
     const Rubric rubric = read_rubric(RUBRIC);
     const Harness harness(backend_folder());
     const ExerciseRubric& tracer = rubric.of("raytracer");
@@ -31,22 +31,22 @@ TEST_CASE("speed: a contest times each pair and stops at a wrong result") {
     const Examiner examiner(
         tracer, std::make_shared<Worker>(stage_worker(harness, *tracer.exercise, "2_shaded")), on_gpu(), 1);
 
-    Contest right(examiner, baseline, ImageExercise::image_case("shaded", 32, 24));
+    PairedBenchmark right(examiner, baseline, ImageExercise::image_case("shaded", 32, 24));
     right.run_until(3);
     REQUIRE(right.pairs.size() == 3);
-    for (const Contest::Pair& pair : right.pairs) {
+    for (const PairedBenchmark::Pair& pair : right.pairs) {
         CHECK(pair.student.kernel_ms > 0);
         CHECK(pair.student.device_ms > pair.student.kernel_ms);
     }
 
-    Contest wrong(examiner, baseline, ImageExercise::image_case("bounces", 32, 24));
+    PairedBenchmark wrong(examiner, baseline, ImageExercise::image_case("bounces", 32, 24));
     wrong.run_until(3);
     CHECK(wrong.pairs.empty());
     CHECK(wrong.result_was_wrong());
 
     // A worker that ends before its turn is reported, and holds nobody up.
     const Examiner broken(tracer, std::make_shared<Worker>("yours", Lines{"false"}, Limits{}), on_gpu(), 1);
-    Contest cut_short(broken, baseline, ImageExercise::image_case("shaded", 32, 24));
+    PairedBenchmark cut_short(broken, baseline, ImageExercise::image_case("shaded", 32, 24));
     cut_short.run_until(3);
     CHECK(cut_short.fault.cause == Cause::Exited);
 }

@@ -1,10 +1,10 @@
-#include "grader/building/last_word.hpp"
+#include "grader/building/nvcc_validation.hpp"
 
 #include "grader/building/build_output.hpp"
 #include "grader/process/allowance.hpp"
 
-Finished give_nvcc_the_last_word(const std::function<Finished()>& emulate, const AskNvcc& nvcc,
-                                 const std::string& source) {
+Finished compile_validated(const std::function<Finished()>& emulate, const AskNvcc& nvcc,
+                           const std::string& source) {
     // The kernels alone take half the time, and the emulator's compiler sees to the host's code.
     std::future<Finished> meanwhile = std::async(side_by_side(), nvcc, "-cubin", source);
     Finished emulated = emulate();

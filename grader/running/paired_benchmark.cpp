@@ -1,4 +1,4 @@
-#include "grader/running/contest.hpp"
+#include "grader/running/paired_benchmark.hpp"
 
 #include <algorithm>
 
@@ -17,8 +17,8 @@ Times::Times(const Reply& reply)
       overlap_ms(std::max(reply.busy_ms({Upload}) + kernel_ms + reply.busy_ms({Download}) - device_ms, 0.0)),
       call_ms(reply.summary.call_ms) {}
 
-// A worker that has to give way is new at each call. What it does only once must not count against it.
-void Contest::warm_up(Worker& worker) const {
+// With one context at a time, each call starts a new process, so warm it up first.
+void PairedBenchmark::warm_up(Worker& worker) const {
     if (!workers_take_turns()) return;
     Case small = last_case;
     for (const Parameter& size : examiner_.exercise.facts.parameters.sizes) {
@@ -27,19 +27,19 @@ void Contest::warm_up(Worker& worker) const {
     worker.call(examiner_.exercise.make_job(small));
 }
 
-Contest::Input Contest::make_input() {
+PairedBenchmark::Input PairedBenchmark::make_input() {
     Case input = examiner_.fresh(workload_);
     return {input, examiner_.exercise.make_job(input)};
 }
 
-void Contest::look_ahead() {
+void PairedBenchmark::look_ahead() {
     if (next_.valid() || side_by_side() != std::launch::async) return;
     next_ = std::async(std::launch::async, [this] { return make_input(); });
 }
 
 // Returns the baseline's reply. Moving the data takes far longer than the calls, so where there is room both
 // do that at once. Nothing else runs while either is measured.
-Reply Contest::call_both(bool more_will_follow) {
+Reply PairedBenchmark::call_both(bool more_will_follow) {
     CallOptions options;
     options.poison = false;
     Worker& student = *examiner_.worker;
@@ -61,7 +61,7 @@ Reply Contest::call_both(bool more_will_follow) {
     return baseline.get();
 }
 
-void Contest::run_until(std::size_t pair_count) {
+void PairedBenchmark::run_until(std::size_t pair_count) {
     while (pairs.size() < pair_count && !fault && !obstacle) {
         last_job = {};  // so that a small job never has the old and the new in memory together
         last_reply = {};
@@ -94,19 +94,19 @@ void Contest::run_until(std::size_t pair_count) {
     }
 }
 
-void Contest::time_until(std::size_t pair_count) {
+void PairedBenchmark::time_until(std::size_t pair_count) {
     run_until(pair_count);
     if (obstacle) throw Unmeasurable(obstacle);
 }
 
-double Contest::median_of(Times Pair::* side, double Times::* time) const {
+double PairedBenchmark::median_of(Times Pair::* side, double Times::* time) const {
     std::vector<double> values;
     values.reserve(pairs.size());
     for (const Pair& pair : pairs) values.push_back(pair.*side.*time);
     return median(values);
 }
 
-std::vector<double> Contest::ratios() const {
+std::vector<double> PairedBenchmark::ratios() const {
     std::vector<double> values;
     values.reserve(pairs.size());
     for (const Pair& pair : pairs) values.push_back(pair.baseline.kernel_ms / pair.student.kernel_ms);
@@ -114,11 +114,11 @@ std::vector<double> Contest::ratios() const {
     return values;
 }
 
-double Contest::ratio() const {
+double PairedBenchmark::ratio() const {
     return median(ratios());
 }
 
-double Contest::spread() const {
+double PairedBenchmark::spread() const {
     const std::vector<double> sorted = ratios();
     const std::size_t dropped = sorted.size() > 3 ? 1 : 0;
     return (sorted[sorted.size() - 1 - dropped] - sorted[dropped]) / 2 / median(sorted);
