@@ -1,61 +1,46 @@
-# `make help` lists the targets. The site's settings are in site.mk, and the rules by topic in mk/.
-# Only class grading starts jobs itself. For the rest, put srun in front, as in `srun ... make`.
+# `make help` lists the targets. Only class grading starts jobs itself. For the rest, put srun in front, as in `srun ... make`.
+
+# The rules stand by topic in grader/mk/, and the site's settings in site.mk. A students' pack has both under .lab/, and
+# unpacks the grader into build/lab/. A site.mk at its top then adds to the pack's.
+SETTINGS := $(if $(wildcard .lab/made),.lab/)
+LAB := $(if $(SETTINGS),build/lab/)
+SCRIPTS := $(LAB)grader/scripts
 
 # make would keep the blanks before a trailing comment, and a Windows line end, as part of a value.
 define line_end
 
 
 endef
-$(eval $(subst <end>,$(line_end),$(shell sed -E 's/^\xef\xbb\xbf//; s/\s*(\x23.*)?$$/<end>/' site.mk)))
+$(eval $(subst <end>,$(line_end),$(shell sed -E 's/^\xef\xbb\xbf//; s/\s*(\x23.*)?$$/<end>/' $(wildcard $(SETTINGS:=site.mk) site.mk))))
 
 SRUN := $(strip srun $(addprefix -A ,$(ACCOUNT)) $(addprefix -p ,$(PARTITION)) $(GPU_ARGUMENT) $(JOB_RESOURCES))
-
-# An exercise is a folder in starter/ whose exercise.mk names its program.
-EXERCISES := $(patsubst starter/%/exercise.mk,%,$(wildcard starter/*/exercise.mk))
-include $(EXERCISES:%=starter/%/exercise.mk)
-PROGRAMS := $(foreach exercise,$(EXERCISES),$($(exercise)_PROGRAM))
-
-SHELL := bash
-.DEFAULT_GOAL := all
-.DELETE_ON_ERROR:
-.SECONDARY:
-.SECONDEXPANSION:
-MAKEFLAGS += --no-builtin-rules --no-print-directory
-
-# One compiler for each of the job's processors, as far as its memory goes: each may take 600 MB.
-ALLOWANCE := $(shell bash tools/allowance.sh)
-MEMORY_MB := $(word 2,$(ALLOWANCE))
-MEMORY_IS_TIGHT := $(shell (($(MEMORY_MB) < 1900)) && echo yes)
-ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
-MAKEFLAGS += --jobs=$(shell printf '%s\n' $(firstword $(ALLOWANCE)) $$(($(MEMORY_MB) / 600 + ($(MEMORY_MB) < 600))) | sort -n | head -n 1)
-endif
 
 # `cp -r` from a read-only teaching folder makes a read-only copy, which its owner may fix.
 ifneq ($(shell [ -w . ] || { [ -O . ] && chmod -R u+w .; } && echo writable),writable)
 $(error This folder is read-only. Work in a copy: bash $(TEACHING_FOLDER)/tools/update.sh ~/$(notdir $(TEACHING_FOLDER)))
 endif
 
-# OUT and FROM are too common names to be taken from the environment where they have a default.
-OUT_WAS_TYPED := $(filter command,$(origin OUT))
-FROM_WAS_TYPED := $(filter command,$(origin FROM))
+shell_word = '$(subst ','\'',$1)'
 
-# What users type reaches the recipes through the environment, so that it stays text.
-USER_TEXT := SUBMISSION SUBMISSIONS OUT RUBRIC ROSTER MARKS EARLIER FROM ITEM CASE SEED EXERCISE ONLY SIZE FOR WORKLOAD
+.PHONY: update
+update: ## Bring in the newer pack from where this copy came from, or FROM=folder. Your work stays
+	@bash $(or $(SETTINGS),$(SCRIPTS)/)update.sh . $(if $(filter command,$(origin FROM)),$(call shell_word,$(value FROM)),"") '$(TEACHING_FOLDER)'
+
+# What users type reaches the recipes through the environment, so that it stays text. OUT is too common a name to be
+# taken from there where it has a default.
+override TYPED_OUT := $(if $(filter command,$(origin OUT)),$(value OUT))
+USER_TEXT := SUBMISSION SUBMISSIONS OUT RUBRIC ROSTER MARKS EARLIER ITEM CASE SEED EXERCISE ONLY SIZE FOR WORKLOAD
 $(foreach name,$(USER_TEXT),$(eval override $(name) := $$(value $(name))))
-export $(USER_TEXT)
+export $(USER_TEXT) TYPED_OUT SRUN
 
-include mk/toolchain.mk mk/compile.mk mk/programs.mk mk/grader.mk mk/explain.mk mk/run.mk
--include mk/instructor.mk mk/bench.mk mk/tests.mk mk/opencl.mk
+SHELL := bash
+.DEFAULT_GOAL := all
+MAKEFLAGS += --no-builtin-rules --no-print-directory
 
-.PHONY: help update clean FORCE
-
-help: ## List these targets
-	@grep -hE '^[a-z-]+:.* ## ' Makefile mk/*.mk | sed -E 's/:.* ## /\t/' | awk -F'\t' '{printf "  make %-12s %s\n", $$1, $$2}'
-	@printf '\n%s\n' 'Any of them takes BACKEND=gpu|cpu, ARCH=sm_70, NVCC=path, CXX=g++-12 and DEPS=folder.'
-	@printf '%s\n' 'On the cluster: $(SRUN) make'
-
-update: ## Bring in the newer pack from the teaching folder, or FROM=folder. Your work stays
-	@bash tools/update.sh . $(if $(FROM_WAS_TYPED),"$$FROM",'$(TEACHING_FOLDER)')
-
-clean: ## Remove what was built (grades and pictures stay)
-	rm -rf $(addprefix build/,host gpu cpu checked interpreted coverage deps) $(PROGRAMS)
+# An update must work even where the rest is damaged.
+ifneq ($(MAKECMDGOALS),update)
+ifneq ($(if $(SETTINGS),$(shell bash .lab/unpack.sh >&2 || echo failed)),)
+$(error The grader could not be unpacked into build/. Free some space, or fix this copy with: make update)
+endif
+include $(LAB)grader/mk/lab.mk
+endif

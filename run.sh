@@ -16,7 +16,10 @@ END
 caller=$PWD
 cd "$(dirname "$0")"
 exercises=()
-for file in starter/*/exercise.mk; do exercises+=("$(basename "$(dirname "$file")")"); done
+for file in starter/*/exercise.mk; do
+    name=$(basename "$(dirname "$file")")
+    [ ! -e "starter/$name/cuda_$name.cu" ] || exercises+=("$name") # or it is someone's backup of one
+done
 
 exercise=${exercises[0]} input='' radius=''
 [ ! -d starter/blur ] || exercise=blur
@@ -42,10 +45,6 @@ for word in "$@"; do
 done
 
 command -v make >/dev/null || { echo "error: there is no make. Debian, Ubuntu: sudo apt install g++ make" >&2; exit 2; }
-build() { make -s EXERCISE="$exercise" "$@"; }
-backend=$(build backend)
-build "showcase-$backend"
-if [ "$backend" = gpu ]; then build build/gpu/doctor && build/gpu/doctor --launch; fi
-# A file that does not compile is a row of the table, not the end of it.
-build "build/$backend/workers/$exercise/yours" || rm -f "build/$backend/workers/$exercise/yours"
-exec build/host/bin/showcase "build/$backend" "$exercise" "$input" "$radius"
+make -s EXERCISE="$exercise" show-program
+{ read -r program && read -r NVCC_PATH; } < <(make -s EXERCISE="$exercise" show-settings)
+NVCC_PATH=$NVCC_PATH exec "$program" show "$exercise" "$input" "$radius"

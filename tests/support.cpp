@@ -48,7 +48,7 @@ Lines Report::earned() const {
 }
 
 Report run_grader(const Lines& arguments, const ScratchFolder& folder, const std::string& harness) {
-    Lines command = {"build/host/bin/grader", harness, "--seed=7", "--out=" + folder.path(),
+    Lines command = {"build/host/bin/grader",          "mark", harness, "--seed=7", "--out=" + folder.path(),
                      std::string("--rubric=") + RUBRIC};
     command.insert(command.end(), arguments.begin(), arguments.end());
     const Finished run = run_command(command);

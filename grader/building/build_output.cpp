@@ -1,7 +1,6 @@
 #include "grader/building/build_output.hpp"
 
 #include <algorithm>
-#include <regex>
 
 namespace {
 
@@ -57,6 +56,7 @@ Fault read_failed_build(const Finished& step, const std::string& file, const Lim
 }
 
 bool blames_a_line(const Fault& fault) {
-    static const std::regex place_and_error(R"((:\d+|\(\d+\)): error)");
-    return fault.cause == Cause::CompileError && std::regex_search(fault.detail, place_and_error);
+    const std::size_t at = fault.detail.find(": error");  // after "FILE:12" or "FILE(12)"
+    return fault.cause == Cause::CompileError && at != std::string::npos && at > 0 &&
+           contains("0123456789)", fault.detail.substr(at - 1, 1));
 }

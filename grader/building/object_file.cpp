@@ -1,14 +1,18 @@
 #include "grader/building/object_file.hpp"
 
-#include <regex>
+#include <algorithm>
 
 Lines serial_functions_in(const std::string& object) {
-    static const std::regex mangled(R"(_Z\d+serial_\w+)");
     Lines names;
     for (const std::string& text : split(object, std::string_view("\0", 1))) {
-        if (starts_with(text, "_Z") && std::regex_match(text, mangled) && !is_listed(names, text)) {
+        const std::size_t name = text.find_first_not_of("0123456789", 2);
+        const bool is_serial =
+            starts_with(text, "_Z") && name != std::string::npos && starts_with(text.substr(name), "serial_");
+        const auto is_in_a_name = [](unsigned char letter) {
+            return std::isalnum(letter) != 0 || letter == '_';
+        };
+        if (is_serial && std::all_of(text.begin(), text.end(), is_in_a_name) && !is_listed(names, text))
             names.push_back(text);
-        }
     }
     return names;
 }

@@ -47,6 +47,6 @@ public:
     }
 };
 
-const bool registered = register_check<CheckedCalls>("checked-calls", {});
+const bool has_checked_calls = register_check<CheckedCalls>("checked-calls", {});
 
 }  // namespace

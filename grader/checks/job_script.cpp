@@ -34,7 +34,7 @@ private:
     JobTask task_;
 };
 
-const bool registered =
+const bool has_job_script =
     register_check<JobScript>("job-script", {"file", "program", "minutes", "memory_mb", "gpus"});
 
 }  // namespace

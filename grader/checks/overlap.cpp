@@ -55,6 +55,6 @@ private:
     double threshold_;
 };
 
-const bool registered = register_check<Overlap>("overlap", {"workload", "threshold"});
+const bool has_overlap = register_check<Overlap>("overlap", {"workload", "threshold"});
 
 }  // namespace

@@ -32,11 +32,6 @@ std::vector<Case> small_workloads(const ExerciseRubric& rubric) {
     return cases;
 }
 
-std::vector<Case> operator+(std::vector<Case> first, const std::vector<Case>& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
-
 std::vector<Case> listed_cases(const Session& session) {
     const ExerciseRubric& rubric = session.rubric;
     return rubric.cases + small_workloads(rubric) +
@@ -242,6 +237,6 @@ private:
     Lines patterns_;
 };
 
-const bool registered = register_check<Results>("results", {"patterns"});
+const bool has_results = register_check<Results>("results", {"patterns"});
 
 }  // namespace

@@ -173,7 +173,7 @@ private:
     double partial_from_ = 1;  // as a share of the threshold, so that both follow the GPU
 };
 
-const bool registered = register_check<SpeedLevel>(
+const bool has_speed = register_check<SpeedLevel>(
     "speed", {"workload", "threshold", "partial_from", "kernel", "shared_memory", "serial_threshold"});
 
 }  // namespace

@@ -59,6 +59,6 @@ public:
     }
 };
 
-const bool registered = register_check<SquareBlocks>("square-blocks", {});
+const bool has_square_blocks = register_check<SquareBlocks>("square-blocks", {});
 
 }  // namespace

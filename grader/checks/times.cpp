@@ -120,6 +120,6 @@ private:
     Leeway leeway_;
 };
 
-const bool registered = register_check<ReportedTimes>("times", {"workload", "tolerance", "slack_ms"});
+const bool has_times = register_check<ReportedTimes>("times", {"workload", "tolerance", "slack_ms"});
 
 }  // namespace

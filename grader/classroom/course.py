@@ -66,6 +66,7 @@ class Course:
             self.asked = [name for name in self.asked if name in self.register.terms] if options.seed else []
         self.command = [
             GRADER,
+            "mark",
             options.harness,
             f"--rubric={self.rubric}",
             f"--seed={self.settings.seed}",

@@ -18,8 +18,8 @@ from .storage import InputError, text_of, write_whole
 from .terms import SHIPPED_RUBRIC, choose_exercises
 
 HANDOUT = "handout.md"
-WRITTEN_FOR = Path("tools/handout-site.json")  # the settings that stand in the repository's texts
-OTHER_TEXTS = ("handout/**/*.md", "handout/*.ipynb", "*.ipynb")
+WRITTEN_FOR = Path("grader/scripts/handout-site.json")  # the settings that stand in the repository's texts
+OTHER_TEXTS = ("handout/**/*.md", "handout/*.ipynb")
 NOT_IN_THE_PACK = ("README.md", "docs/instructor.md", "solutions/*/job.sh")
 UNCALIBRATED = (
     "Note: the solutions of {exercises} have not been timed on the {card}, so students' own gradings there will show\n"

@@ -21,6 +21,11 @@ struct Case {
     bool operator==(const Case& other) const { return !(*this < other) && !(other < *this); }
 };
 
+inline std::vector<Case> operator+(std::vector<Case> first, const std::vector<Case>& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
 struct Parameter {
     std::string name;
     int least = 0, most = 999999999;

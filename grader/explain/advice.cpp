@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "grader/core/ini.hpp"
+#include "grader/core/lab_files.hpp"
 
 namespace {
 
@@ -13,8 +14,8 @@ constexpr double WITHIN_TUNING = 1.5;  // a level that is nearer may need no new
 
 // The exercise's own lesson for a cause, or else the general one.
 std::optional<IniSection> lesson_on(const std::string& cause, const std::string& exercise) {
-    for (const std::string& path :
-         {"grader/exercises/" + exercise + "/lessons.ini", std::string("grader/explain/lessons.ini")}) {
+    for (const std::string& path : {lab_file("grader/exercises/" + exercise + "/lessons.ini"),
+                                    lab_file("grader/explain/lessons.ini")}) {
         if (!std::filesystem::exists(path)) continue;
         for (const IniSection& section : read_ini(path)) {
             if (section.name == cause) return section;

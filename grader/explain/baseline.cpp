@@ -15,8 +15,8 @@ namespace fs = std::filesystem;
 
 namespace {
 
-using Json = nlohmann::json;  // by workload, GPU and stage, the time and the work in ms. A stage that gets a
-                              // workload wrong has none
+using Estimates = nlohmann::json;  // by workload, GPU and stage, the time and the work in ms. A stage that
+                                   // gets a workload wrong has none
 const std::string BASELINE = "baseline";
 
 std::string source_of(const Exercise& exercise, const std::string& stage) {
@@ -34,7 +34,7 @@ std::set<Case> workloads_of_levels(const ExerciseRubric& rubric) {
 }
 
 // `GPUs` are of one generation, which gets the same code.
-void add_estimates(Json& times, const Harness& harness, const ExerciseRubric& rubric,
+void add_estimates(Estimates& times, const Harness& harness, const ExerciseRubric& rubric,
                    const std::set<Case>& workloads, const std::vector<GpuModel>& gpus) {
     const Exercise& exercise = *rubric.exercise;
     const Progress progress("estimating the solutions of " + exercise.facts.name + ", once for the " +
@@ -44,7 +44,7 @@ void add_estimates(Json& times, const Harness& harness, const ExerciseRubric& ru
                                        [&](const Case& workload) { return of_levels.count(workload) > 0; });
     const std::string baseline = read_file(source_of(exercise, BASELINE));
     for (const std::string& stage : Lines{BASELINE} + (has_level ? stages_of(exercise) : Lines())) {
-        const auto time_on = [&](const Case& workload, const GpuModel& gpu) -> Json& {
+        const auto time_on = [&](const Case& workload, const GpuModel& gpu) -> Estimates& {
             return times[exercise.id(workload)][gpu.name];
         };
         if (contains(baseline, "/" + source_of(exercise, stage) + '"')) {
@@ -74,7 +74,7 @@ void add_estimates(Json& times, const Harness& harness, const ExerciseRubric& ru
     }
 }
 
-StageEstimates times_in(const Json& known) {
+StageEstimates times_in(const Estimates& known) {
     const auto column = [&](int index) {
         StageTimes times{known.at(BASELINE).at(index).get<double>()};
         for (const auto& [stage, ms] : known.items()) {
@@ -95,7 +95,7 @@ std::string estimate_all_stages(const Harness& harness, const ExerciseRubric& ru
     for (const GpuModel& gpu : read_gpu_models()) {
         generations[choose_capability(harness, gpu.resources.capability)].push_back(gpu);
     }
-    Json times;
+    Estimates times;
     for (const auto& [capability, gpus] : generations) add_estimates(times, harness, rubric, workloads, gpus);
     return times.dump(1) + "\n";
 }
@@ -105,10 +105,11 @@ std::optional<StageEstimates> estimated_stage_times(const Harness& harness, cons
     const Exercise& exercise = *rubric.exercise;
     const std::string path = harness.folder() + "/baselines/" + exercise.facts.name + ".json";
     const FileLock lock(path + ".lock");
-    Json times = fs::exists(path) ? Json::parse(read_file(path)) : Json();
+    Estimates times = fs::exists(path) ? Estimates::parse(read_file(path)) : Estimates();
     std::set<Case> workloads = workloads_of_levels(rubric);
     const bool is_of_a_level = workloads.count(workload) > 0 && !stages_of(exercise).empty();
-    if (const Json& known = times[exercise.id(workload)][gpu.name]; known.size() > (is_of_a_level ? 1 : 0)) {
+    if (const Estimates& known = times[exercise.id(workload)][gpu.name];
+        known.size() > (is_of_a_level ? 1 : 0)) {
         return times_in(known);
     }
     if (!fs::exists(source_of(exercise, BASELINE))) return std::nullopt;

@@ -5,8 +5,8 @@
 
 namespace {
 
-constexpr double WIDTH = 900, MARGIN = 18;
-constexpr double CELL = (WIDTH - 2 * MARGIN) / WARP_LANES;
+constexpr double SVG_WIDTH = 900, MARGIN = 18;
+constexpr double CELL = (SVG_WIDTH - 2 * MARGIN) / WARP_LANES;
 constexpr double LANES_TOP = 24, LANE_HEIGHT = 20, TARGETS_TOP = 110;
 
 std::string box(double x, double y, double width, double height, const char* kind) {
@@ -23,7 +23,7 @@ std::string label(double x, double y, const std::string& text, const char* ancho
 }
 
 std::string svg(double height, const char* description, const std::string& content) {
-    return format(R"(<svg viewBox="0 0 %.0f %.0f" role="img" aria-label="%s">%s</svg>)", WIDTH, height,
+    return format(R"(<svg viewBox="0 0 %.0f %.0f" role="img" aria-label="%s">%s</svg>)", SVG_WIDTH, height,
                   description, content.c_str());
 }
 
@@ -62,7 +62,7 @@ std::string draw_sectors(const Example& example) {
         left = end + (end > 0 && lefts.count(sector - 1) == 0 ? GAP : 0);
         end = left + 1;
     }
-    const double size = (WIDTH - 2 * MARGIN) / std::max(end, 4.0), byte = size / SECTOR_BYTES;
+    const double size = (SVG_WIDTH - 2 * MARGIN) / std::max(end, 4.0), byte = size / SECTOR_BYTES;
     const auto x_of = [&](std::uint64_t offset) {
         return MARGIN + lefts.at(offset / SECTOR_BYTES) * size +
                static_cast<double>(offset % SECTOR_BYTES) * byte;
@@ -142,7 +142,7 @@ RooflinePoint roofline_point(const Explanation& explanation) {
 
 std::string draw_roofline(const GpuModel& gpu, RooflinePoint point,
                           const std::optional<RooflinePoint>& earlier) {
-    constexpr double LEFT = 70, RIGHT = WIDTH - MARGIN, TOP = 14, BOTTOM = 300;
+    constexpr double LEFT = 70, RIGHT = SVG_WIDTH - MARGIN, TOP = 14, BOTTOM = 300;
     const RooflinePoint other = earlier.value_or(point);
     const auto decade = [](double value) {
         return static_cast<int>(std::floor(std::log10(std::clamp(value, 1e-6, 1e9))));

@@ -1,10 +1,11 @@
 #include "grader/explain/gpu_models.hpp"
 
 #include "grader/core/ini.hpp"
+#include "grader/core/lab_files.hpp"
 
 std::vector<GpuModel> read_gpu_models() {
     std::vector<GpuModel> gpus;
-    for (const IniSection& section : read_ini("grader/explain/cards.ini")) {
+    for (const IniSection& section : read_ini(lab_file("grader/explain/cards.ini"))) {
         if (section.name.empty()) continue;
         const auto whole = [&](const char* key) { return section.required(key).whole_number(1, 1000); };
         const auto number = [&](const char* key) { return section.required(key).number(0.1); };

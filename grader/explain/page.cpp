@@ -6,7 +6,7 @@
 
 namespace {
 
-using Json = nlohmann::json;
+using Saved = nlohmann::json;
 
 constexpr const char* STYLE = R"(
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 76rem; margin: 2rem auto; padding: 0 1rem }
@@ -127,20 +127,20 @@ std::string kernels(const SpeedReport& report) {
     return html;
 }
 
-double number_at(const Json& json, const std::string& pointer) {
-    const Json::json_pointer path(pointer);
+double number_at(const Saved& json, const std::string& pointer) {
+    const Saved::json_pointer path(pointer);
     return json.contains(path) && json.at(path).is_number() ? json.at(path).get<double>() : 0;
 }
 
-std::string causes_in(const Json& json) {
+std::string causes_in(const Saved& json) {
     Lines causes;
-    for (const Json& finding : json.at("findings")) {
+    for (const Saved& finding : json.at("findings")) {
         causes.push_back(escape(replace_all(finding.at("cause"), "-", " ")));
     }
     return causes.empty() ? "none" : join(causes, ", ");
 }
 
-std::string change(const Json& before, const Json& now) {
+std::string change(const Saved& before, const Saved& now) {
     const std::string heading = tag("h2", "Since the previous run");
     if (before.is_null()) {
         return heading + tag("p",
@@ -175,8 +175,8 @@ std::string change(const Json& before, const Json& now) {
 }  // namespace
 
 std::string report_page(const SpeedReport& report, const std::string& previous) {
-    const Json now = Json::parse(report_json(report));
-    Json before = Json::parse(previous, nullptr, false);
+    const Saved now = Saved::parse(report_json(report));
+    Saved before = Saved::parse(previous, nullptr, false);
     if (!before.is_object() || before["card"] != now["card"] || before["workload"] != now["workload"] ||
         !before["findings"].is_array()) {
         before = nullptr;

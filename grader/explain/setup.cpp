@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "grader/core/lab_files.hpp"
 #include "grader/rubric/calibration.hpp"
 
 GpuModel site_gpu(const Harness& interpreted) {
@@ -23,7 +24,7 @@ Level calibrated_level(const Exercise& exercise, const Criterion& criterion, con
     const std::string key = calibration_key(exercise, criterion);
     std::set<double> thresholds;
     std::error_code none;
-    for (const auto& file : std::filesystem::directory_iterator("grader/calibration", none)) {
+    for (const auto& file : std::filesystem::directory_iterator(lab_file("grader/calibration"), none)) {
         const std::optional<GpuModel> calibrated = find_gpu_model(file.path().stem());
         if (file.path().extension() != ".ini" || !calibrated || calibrated->name != gpu.name) continue;
         if (const Figures figures = read_figures(file.path()); figures.count(key) > 0)

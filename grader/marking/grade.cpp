@@ -63,27 +63,27 @@ ExerciseResult grade(const Setting& setting, const ExerciseRubric& rubric, const
     return result;
 }
 
-ExerciseResult not_graded(const ExerciseRubric& rubric, const Criteria& criteria, const Fault& fault) {
+}  // namespace
+
+ExerciseResult not_graded(const ExerciseRubric& rubric, const Lines& only, const Fault& fault) {
     ExerciseResult result;
     result.rubric = &rubric;
     result.fault = fault;
-    for (const Criterion* criterion : criteria) {
+    for (const Criterion* criterion : select_criteria(rubric, only)) {
         result.marks.emplace_back(criterion, Mark{Status::NotGraded, fault.sentence(), "", {}, fault});
     }
     return result;
 }
 
-}  // namespace
-
 ExerciseResult grade_exercise(const Setting& setting, const ExerciseRubric& rubric,
                               const Submission& submission, const Lines& only,
                               const std::optional<Case>& replay) {
-    const Criteria criteria = select_criteria(rubric, replay ? Lines{"correct"} : only);
+    const Lines wanted = replay ? Lines{"correct"} : only;
     try {
-        return grade(setting, rubric, submission, criteria, replay);
+        return grade(setting, rubric, submission, select_criteria(rubric, wanted), replay);
     } catch (const MachineFault& error) {
-        return not_graded(rubric, criteria, error.fault);
+        return not_graded(rubric, wanted, error.fault);
     } catch (const std::exception& error) {  // ours or the system's; the student's stay in the worker
-        return not_graded(rubric, criteria, {Cause::System, "", error.what()});
+        return not_graded(rubric, wanted, {Cause::System, "", error.what()});
     }
 }

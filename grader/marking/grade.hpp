@@ -8,3 +8,5 @@
 ExerciseResult grade_exercise(const Setting& setting, const ExerciseRubric& rubric,
                               const Submission& submission, const Lines& only,
                               const std::optional<Case>& replay);
+
+ExerciseResult not_graded(const ExerciseRubric& rubric, const Lines& only, const Fault& fault);

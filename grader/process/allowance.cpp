@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "grader/core/lab_files.hpp"
 #include "grader/process/process.hpp"
 
 namespace {
@@ -14,8 +15,9 @@ struct Allowance {
 
 const Allowance& allowance() {
     static const Allowance allowed = [] {
-        const Lines figures = split(run_command({"bash", "tools/allowance.sh"}).output, " \n");
-        if (figures.size() != 2) throw std::runtime_error("tools/allowance.sh failed: " + join(figures, " "));
+        const Lines figures =
+            split(run_command({"bash", lab_file("grader/scripts/allowance.sh")}).output, " \n");
+        if (figures.size() != 2) throw std::runtime_error("allowance.sh failed: " + join(figures, " "));
         return Allowance{std::stod(figures[0]), std::stod(figures[1])};
     }();
     return allowed;

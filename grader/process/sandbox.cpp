@@ -1,13 +1,14 @@
 #include "grader/process/sandbox.hpp"
 
 #include <linux/capability.h>
-#include <pwd.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include <cstring>
 #include <filesystem>
 #include <map>
+
+#include "grader/process/process.hpp"
 
 namespace fs = std::filesystem;
 
@@ -21,27 +22,26 @@ bool is_passed_on(const std::string& variable) {
 }
 
 Lines as_user(const std::string& name, const ScratchFolder& scratch, bool may_write) {
-    passwd entry{}, *user = nullptr;
-    char texts[1 << 14];
-    getpwnam_r(name.c_str(), &entry, texts, sizeof texts, &user);  // several threads start commands at once
-    if (user == nullptr) throw std::runtime_error("there is no user called " + name);
+    const auto id = [&](const char* which) {
+        const Finished answer =
+            run_command({"id", which, "--", name});  // a static program cannot look users up itself
+        if (!answer.ending.succeeded()) throw std::runtime_error("there is no user called " + name);
+        return static_cast<unsigned>(std::stoul(answer.output));
+    };
+    const unsigned user = id("-u"), group = id("-g");
     if (may_write) {
         Lines paths = {scratch.path()};
         for (const auto& file : fs::recursive_directory_iterator(scratch.path())) {
             paths.push_back(file.path());
         }
         for (const std::string& path : paths) {
-            if (lchown(path.c_str(), user->pw_uid, user->pw_gid) != 0) {
+            if (lchown(path.c_str(), user, group) != 0) {
                 throw std::runtime_error("only root can lend a command to " + name);
             }
         }
     }
-    return {"setpriv",
-            format("--reuid=%u", user->pw_uid),
-            format("--regid=%u", user->pw_gid),
-            "--clear-groups",
-            "--no-new-privs",
-            "--pdeathsig=keep"};
+    return {"setpriv",        format("--reuid=%u", user), format("--regid=%u", group),
+            "--clear-groups", "--no-new-privs",           "--pdeathsig=keep"};
 }
 
 }  // namespace

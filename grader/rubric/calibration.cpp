@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "grader/core/lab_files.hpp"
 #include "site.hpp"
 
 namespace fs = std::filesystem;
@@ -45,7 +46,8 @@ Figures read_figures(const std::string& path) {
     return figures;
 }
 
-Calibrations::Calibrations(const GpuKind& gpu) : Calibrations(gpu, SITE_CARD, "grader/calibration") {}
+Calibrations::Calibrations(const GpuKind& gpu)
+    : Calibrations(gpu, SITE_CARD, lab_file("grader/calibration")) {}
 
 Calibrations::Calibrations(const GpuKind& gpu, const std::string& sites_gpu, const std::string& folder)
     : calibration_path(folder + "/" + stem_of(gpu.name) + ".ini"),

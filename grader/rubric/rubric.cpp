@@ -126,7 +126,7 @@ std::vector<const Exercise*> Rubric::all_exercises() const {
     return all;
 }
 
-Rubric read_rubric(const std::string& path) {
+Rubric read_rubric(const std::string& path, const std::string& only) {
     const std::vector<IniSection> sections = read_ini(path);
     sections[0].allow({});
     if (sections.size() < 2 || sections[1].name != "limits") {
@@ -136,6 +136,7 @@ Rubric read_rubric(const std::string& path) {
     read_limits(sections[1], rubric);
     for (auto section = sections.begin() + 2; section != sections.end(); ++section) {
         const std::string name = section->name.substr(0, section->name.find('/'));
+        if (!only.empty() && name != only) continue;
         Lines known;
         for (const Exercise* exercise : exercises()) known.push_back(exercise->facts.name);
         IniEntry{"the exercise", name, section->place}.one_of(known);

@@ -51,5 +51,6 @@ struct Rubric {
     std::vector<const Exercise*> all_exercises() const;
 };
 
-// Throws std::invalid_argument with "FILE:LINE: what is wrong".
-Rubric read_rubric(const std::string& path);
+// Throws std::invalid_argument with "FILE:LINE: what is wrong". With `only`, it passes over the other
+// exercises.
+Rubric read_rubric(const std::string& path, const std::string& only = "");

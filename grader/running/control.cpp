@@ -5,6 +5,7 @@
 
 #include <filesystem>
 
+#include "grader/core/lab_files.hpp"
 #include "grader/running/worker.hpp"
 #include "starter/common/files.hpp"
 
@@ -45,7 +46,8 @@ std::string why_it_cannot_run(const ScratchFolder& scratch, const Reply& reply) 
 void build_control(const Harness& harness, const Exercise& exercise, const ScratchFolder& scratch) {
     require_spare_room(scratch);
     const std::string source = "#include \"" + exercise.facts.name + ".hpp\"\n#define STUDENTS_FUNCTION " +
-                               exercise.function() + "\n" + read_file("grader/runtime/worker/control.cu");
+                               exercise.function() + "\n" +
+                               read_file(lab_file("grader/runtime/worker/control.cu"));
     if (const Fault fault = harness.build(exercise, {{exercise.file(), source}}, scratch, {}, {"-w"})) {
         throw MachineFault(
             {Cause::BrokenTools, "", fault.cause == Cause::CompileError ? fault.detail : fault.sentence()});

@@ -42,7 +42,7 @@ def compare(record, names=KERNELS):
     fresh = [name for name in names if recorded.get(name, {}).get("digest") == digest(KERNELS[name])]
 
     def explain(name):
-        run = run_tool(["build/host/bin/explain"], KERNELS[name], Path(scratch, name), FOR=record.stem)
+        run = run_tool(["build/host/bin/grader", "explain"], KERNELS[name], Path(scratch, name), FOR=record.stem)
         if run.returncode != 0:
             raise RuntimeError(f"{name}: {run.stdout}")
         return Row(name, recorded[name], json.loads(Path(scratch, name, "explain.json").read_text()))

@@ -23,7 +23,7 @@ TEST_CASE("machine: a missing GPU or a broken compiler is not graded") {
         REQUIRE(shell("cd " + folder.path() +
                       R"( && printf '#!/bin/sh\necho No GPU can be used; exit 2' >doctor && chmod +x doctor)")
                     .ending.succeeded());
-        const Finished run = run_command({"build/host/bin/grader", folder.path(),
+        const Finished run = run_command({"build/host/bin/grader", "mark", folder.path(),
                                           std::string("--submission=") + NAIVE, "--out=" + folder.path()});
         CHECK(run.ending.code == 3);
         expect_text(run.output, "NOT GRADED");

@@ -11,7 +11,7 @@ KEY = "blur/tiled 4096x4096@5:noise 1.8"
 class Basis(FolderTest):
     def changes_it(self, path, old, new):
         def digest():
-            command = [GRADER, "build/checked", "--exercise=blur,raytracer", "--rubric=tests/rubric.ini"]
+            command = [GRADER, "mark", "build/checked", "--exercise=blur,raytracer", "--rubric=tests/rubric.ini"]
             return digest_of_basis(command, "build/checked", "1")
 
         before, text = digest(), Path(path).read_bytes()

@@ -15,7 +15,7 @@ class WithNvcc(FolderTest):
 
     def explain(self, kernel, code=0, card="H200", **variables):
         """Returns what was printed, on one line, and explain.json."""
-        run = run_tool(["build/host/bin/explain"], kernel, self.folder, FOR=card, **variables)
+        run = run_tool(["build/host/bin/grader", "explain"], kernel, self.folder, FOR=card, **variables)
         self.assertEqual(run.returncode, code, run.stdout)
         saved = self.folder / "explain.json"
         return " ".join(run.stdout.split()), json.loads(saved.read_text()) if saved.exists() else None

@@ -36,7 +36,7 @@ class InGrading(WithNvcc):
         marks, texts = [], []
         for flags in ([], ["--explain"]):
             words = [f"--submission={self.folder}", f"--out={self.folder}", "--rubric=tests/rubric.ini", *flags]
-            texts.append(self.command("build/host/bin/grader", "build/checked", *words))
+            texts.append(self.command("build/host/bin/grader", "mark", "build/checked", *words))
             tests = json.loads((self.folder / "results.json").read_text())["tests"]
             marks.append([(test["score"], test["extra_data"]["verdict"]) for test in tests])
         self.assertEqual(marks[0], marks[1])

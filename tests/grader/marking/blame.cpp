@@ -9,8 +9,9 @@ namespace {
 // `setup` is shell code that ends where the grader's command can begin.
 Finished grade_after(const std::string& setup, const ScratchFolder& out,
                      const std::string& harness = harness_folder()) {
-    return shell(setup + " build/host/bin/grader " + harness + " --exercise=warmup --only=correct --rubric=" +
-                 RUBRIC + " --submission=" + WARMUP + " --out=" + out.path());
+    return shell(setup + " build/host/bin/grader mark " + harness +
+                 " --exercise=warmup --only=correct --rubric=" + RUBRIC + " --submission=" + WARMUP +
+                 " --out=" + out.path());
 }
 
 void expect_not_graded(const Finished& run, const ScratchFolder& out, const std::string& advice) {

@@ -30,7 +30,7 @@ TEST_CASE("machine: a job of 1 GB holds one worker at a time") {
 }
 
 TEST_CASE("machine: a context that is refused is not graded") {
-    needs(std::stod(split(shell("bash tools/allowance.sh").output).at(1)) > 2000, "2 GB of memory");
+    needs(std::stod(split(shell("bash grader/scripts/allowance.sh").output).at(1)) > 2000, "2 GB of memory");
     const Report report = grade_on_exclusive_gpu("exclusive=0");
     CHECK(!report.score);
     expect_text(report.printed, "The GPU is taken by another job");
@@ -38,7 +38,7 @@ TEST_CASE("machine: a context that is refused is not graded") {
 
 TEST_CASE("machine: the allowance is the least of Slurm's limits") {
     const auto allowance = [](const std::string& variables) {
-        return shell("env -i PATH=$PATH " + variables + " bash tools/allowance.sh").output;
+        return shell("env -i PATH=$PATH " + variables + " bash grader/scripts/allowance.sh").output;
     };
     CHECK(allowance("SLURM_CPUS_ON_NODE=1 SLURM_MEM_PER_NODE=700") == "1 700\n");
     CHECK(allowance("SLURM_CPUS_ON_NODE=1 SLURM_MEM_PER_CPU=300") == "1 300\n");

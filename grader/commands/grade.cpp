@@ -1,0 +1,334 @@
+// Grades a submission.
+//
+//   grader grade, grader replay    for those targets: they choose the back end, and build what it needs
+//   grader mark HARNESS [--submission=PATH] [--exercise=NAMES] [--only=CRITERIA] [--case=CASE] [--seed=N]
+//          [--rubric=FILE] [--out=FOLDER] [--sandbox] [--hide=PATH]... [--user=NAME] [--explain] [--basis]
+//          [--no-nvcc]
+//                                  for class grading and Gradescope, where all is built
+//
+// Exit code: 0 when grading worked, whatever the marks; 2 for a wrong argument or rubric; 3 for "not graded".
+#include <cstdio>
+#include <filesystem>
+#include <random>
+
+#include "grader/building/origin.hpp"
+#include "grader/commands/target.hpp"
+#include "grader/explain/in_grading.hpp"
+#include "grader/explain/setup.hpp"
+#include "grader/marking/grade.hpp"
+#include "grader/process/allowance.hpp"
+#include "grader/process/progress.hpp"
+#include "grader/report/json.hpp"
+#include "grader/report/junit.hpp"
+#include "grader/report/text.hpp"
+#include "grader/rubric/basis.hpp"
+#include "starter/common/files.hpp"
+
+namespace fs = std::filesystem;
+
+namespace {
+
+struct Options {
+    std::string harness;
+    std::map<std::string, std::string> values = {{"submission", "starter"}, {"out", "build/grade"}};
+    Lines class_exercises;
+    Lines hidden;
+    Lines unbuilt;  // exercises whose harness does not compile
+    bool sandbox = false;
+    bool explain = false;     // say why levels were missed
+    bool skips_nvcc = false;  // which on the emulator decides whether a file is CUDA
+    bool interactive =
+        false;  // someone has typed `make grade`: show progress, and mind where the submission is from
+    bool basis = false;  // print what decides the marks, and grade nothing
+
+    std::string operator[](const std::string& name) const {
+        return values.count(name) > 0 ? values.at(name) : "";
+    }
+};
+
+Options read_options(const Lines& arguments) {
+    Options options;
+    options.harness = arguments.at(0);
+    const std::map<std::string, bool*> switches = {{"--sandbox", &options.sandbox},
+                                                   {"--explain", &options.explain},
+                                                   {"--no-nvcc", &options.skips_nvcc},
+                                                   {"--basis", &options.basis}};
+    for (const std::string& word : Lines(arguments.begin() + 1, arguments.end())) {
+        const std::string name = word.substr(0, word.find('=')),
+                          value = word.substr(std::min(name.size() + 1, word.size()));
+        if (switches.count(word) > 0) {
+            *switches.at(word) = true;
+        } else if (name == "--hide") {
+            options.hidden.push_back(value);
+        } else if (!is_listed({"--submission", "--exercise", "--only", "--case", "--seed", "--rubric",
+                               "--out", "--user"},
+                              name)) {
+            throw std::invalid_argument("there is no option " + name);
+        } else if (!value.empty()) {
+            options.values[name.substr(2)] = value;
+        }
+    }
+    return options;
+}
+
+// An appeal repeats the class's grading.
+void fill_in_defaults(Options& options) {
+    if (const Origin origin(options["submission"]); options.interactive && origin.is_in_a_class()) {
+        const ClassTerms terms = origin.class_terms(options["rubric"], options["exercise"]);
+        options.values["rubric"] = terms.rubric;
+        options.values.emplace("seed", terms.seed);
+        options.class_exercises = split(terms.exercises);
+    }
+    options.values.emplace("rubric", lab_file("grader/rubric.ini"));
+}
+
+std::uint64_t choose_seed(const std::string& text) {
+    if (text.empty()) return std::random_device()() % 1000000;
+    if (text.size() > 15 || text.find_first_not_of("0123456789") != std::string::npos) {
+        throw std::invalid_argument("SEED must be a whole number of at most 15 digits, not '" + text + "'");
+    }
+    return std::stoull(text);
+}
+
+std::vector<const ExerciseRubric*> choose_exercises(const Options& options, const Rubric& rubric,
+                                                    const Submission& submission) {
+    std::vector<const ExerciseRubric*> chosen;
+    for (const std::string& name : split(options["exercise"], " ,")) chosen.push_back(&rubric.of(name));
+    if (chosen.empty()) {
+        std::vector<const Exercise*> candidates;
+        for (const std::string& name : options.class_exercises)
+            candidates.push_back(rubric.of(name).exercise);
+        for (const Exercise* found :
+             submission.exercises_in(candidates.empty() ? rubric.all_exercises() : candidates)) {
+            chosen.push_back(&rubric.of(found->facts.name));
+        }
+    }
+    Lines criteria;
+    for (const ExerciseRubric* exercise : chosen) {
+        for (const Criterion& criterion : exercise->criteria) criteria.push_back(criterion.name);
+    }
+    for (const std::string& name : split(options["only"], " ,")) {
+        if (!is_listed(criteria, name)) {
+            throw std::invalid_argument("there is no criterion '" + name +
+                                        "'. Choose from: " + join(criteria, ", "));
+        }
+    }
+    return chosen;
+}
+
+// `make submit` packs even untouched files, so a missing one points to a pack without that exercise.
+void drop_those_not_handed_out(std::vector<const ExerciseRubric*>& chosen, const Submission& submission,
+                               Lines& notes) {
+    std::vector<const ExerciseRubric*> kept;
+    Lines absent;
+    for (const ExerciseRubric* one : chosen) {
+        const std::string file = one->exercise->file();
+        if (one->is_optional && submission.read(*one->exercise, file).second.cause == Cause::Missing) {
+            absent.push_back(file);
+        } else {
+            kept.push_back(one);
+        }
+    }
+    if (kept.empty() || absent.empty()) return;
+    chosen = kept;
+    notes.push_back("Where there is no " + join(absent, " or ") + ", the total leaves that exercise out.");
+}
+
+std::optional<Case> choose_replay(const Options& options, const std::vector<const ExerciseRubric*>& chosen) {
+    if (options["case"].empty()) return std::nullopt;
+    if (chosen.size() != 1) throw std::invalid_argument("a case belongs to one exercise. Add EXERCISE=name.");
+    Case input = chosen[0]->exercise->facts.parameters.parse(options["case"]);
+    chosen[0]->exercise->validate(input);
+    return input;
+}
+
+// Returns a note, if there is one.
+std::string confine(const Options& options, Harness& harness) {
+    if (options.sandbox) harness.use_sandbox(options.hidden);
+    harness.use_user(options["user"]);
+    return options.interactive ? Origin(options["submission"]).confine(harness) : "";
+}
+
+std::optional<Gpu> inspect_machine(const Options& options, const Harness& harness, Grading& grading) {
+    if (!harness.on_gpu()) {
+        grading.notes.push_back("Speed is never scored here. For a GPU, run on the cluster:\n    " +
+                                harness.srun() + " make grade");
+        return std::nullopt;
+    }
+    Gpu gpu = options["probed"].empty() || !options.class_exercises.empty() ? probe_gpu(harness)
+                                                                            : read_gpu(options["probed"]);
+    grading.gpu = gpu.name;
+    return gpu;
+}
+
+// Grading does without the PTX interpreter where that is not built, or cannot be confined.
+std::optional<Harness> find_interpreter(const Options& options) {
+    try {
+        Harness interpreted(INTERPRETED_HARNESS);
+        confine(options, interpreted);
+        return interpreted;
+    } catch (const std::exception&) {
+        return std::nullopt;
+    }
+}
+
+void print(const std::string& text) {
+    std::fputs(text.c_str(), stdout);
+    std::fflush(stdout);
+}
+
+// The last results stay, beside the new ones.
+void write_results(const Grading& grading, const std::string& folder) {
+    const std::string path = folder + "/results.json";
+    if (fs::exists(path) && contains(read_file(path), "\"graded\": true")) {
+        write_file(folder + "/previous-results.json", read_file(path));
+    }
+    write_file(path, results_json(grading));
+}
+
+// These would change how compilers, checkers or CUDA behave, and with that the marks.
+void clean_environment() {
+    for (const char* variable : {"LD_PRELOAD", "LD_AUDIT", "ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS",
+                                 "CUDA_LAUNCH_BLOCKING"}) {
+        unsetenv(variable);
+    }
+}
+
+Fault lab_file_is_broken(const Exercise& exercise) {
+    return {Cause::System, "",
+            "One of the lab's own files for this exercise does not compile: see above. If you have changed a "
+            "file in starter/" +
+                exercise.facts.name +
+                " that you do not hand in, undo that, or delete it and run `make update`."};
+}
+
+int grade(Options options) {
+    clean_environment();
+    fill_in_defaults(options);
+    shield_own_memory();
+    if (options.interactive) Progress::show();
+    const Stopwatch stopwatch;
+    const Rubric rubric = read_rubric(options["rubric"]);
+    const Submission submission(options["submission"]);
+    std::vector<const ExerciseRubric*> chosen = choose_exercises(options, rubric, submission);
+    if (options.basis) {
+        print(join(describe_basis(options["rubric"], chosen), "\n") + "\n");
+        return 0;
+    }
+    const std::optional<Case> replay = choose_replay(options, chosen);
+    Harness harness(options.harness);
+    if (options.skips_nvcc) harness.skip_nvcc();
+    fs::create_directories(options["out"]);
+
+    Grading grading;
+    if (!options.class_exercises.empty()) {
+        grading.notes.push_back("This is in a class's folder, so it is graded as the class was, by " +
+                                options["rubric"] + ".");
+    } else if (options["exercise"].empty()) {
+        drop_those_not_handed_out(chosen, submission, grading.notes);
+    }
+    grading.seed = choose_seed(options["seed"]);
+    std::string replay_arguments = harness.on_gpu() ? "" : " BACKEND=cpu";
+    if (options["submission"] != "starter" && options.hidden.empty()) {
+        replay_arguments += " SUBMISSION=" + shell_quote(options["submission"]);
+    }
+    Setting setting{rubric, harness, std::nullopt, grading.seed, options["out"], replay_arguments};
+    std::optional<Harness> emulator;
+    if (const fs::path beside = fs::path(options.harness).parent_path() / "checked";
+        harness.on_gpu() && fs::exists(beside / "harness.ini")) {
+        setting.emulator = &emulator.emplace(beside);
+        emulator->skip_nvcc();
+    }
+    try {
+        if (emulator) confine(options, *emulator);
+        if (const std::string note = confine(options, harness); !note.empty()) grading.notes.push_back(note);
+        setting.gpu = inspect_machine(options, harness, grading);
+        if (setting.gpu) harness.build_only_for(setting.gpu->architecture);
+    } catch (const MachineFault& error) {
+        grading.fault = error.fault;
+    }
+    if (!replay || grading.fault) print(report_heading(grading));
+
+    if (!grading.fault) {
+        const auto has_code = [&](const ExerciseRubric* one) {
+            return !submission.read_sources(*one->exercise).second;
+        };
+        const bool explains =
+            options.explain && !replay && std::any_of(chosen.begin(), chosen.end(), has_code);
+        const std::optional<Harness> interpreted = explains ? find_interpreter(options) : std::nullopt;
+        for (const ExerciseRubric* exercise : chosen) {
+            const Lines only = split(options["only"], " ,");
+            ComingExplainer explainer;
+            if (interpreted && has_code(exercise)) {
+                explainer = start_explainer(setting, *interpreted, *exercise, submission, only);
+            }
+            grading.exercises.push_back(
+                is_listed(options.unbuilt, exercise->exercise->facts.name)
+                    ? not_graded(*exercise, only, lab_file_is_broken(*exercise->exercise))
+                    : grade_exercise(setting, *exercise, submission, only, replay));
+            if (explainer.valid()) explain_levels(std::move(explainer), grading.exercises.back());
+            print(report_exercise(grading.exercises.back()));
+        }
+        run_criteria(grading, options["out"] + "/junit.xml");
+    }
+    if (!replay) {
+        grading.seconds = stopwatch.elapsed_ms() / 1000;
+        print(report_ending(grading));
+        write_results(grading, options["out"]);
+        print("Saved in " + options["out"] + "/results.json\n");
+    }
+    return grading.is_graded() ? 0 : NOT_POSSIBLE;
+}
+
+// Where the whole does not build, each exercise is tried alone. Returns whether any can be graded.
+bool build_harness(const std::string& variant, Options& options) {
+    if (run_make({"harness-" + variant})) return true;
+    const Lines names = split(variable("CHOSEN"));
+    if (names.size() == 1 || !run_make({"harness-" + variant, "CHOSEN="})) return false;
+    for (const std::string& name : names) {
+        if (!run_make({"harness-" + variant, "CHOSEN=" + name})) options.unbuilt.push_back(name);
+    }
+    return options.unbuilt.size() < names.size();
+}
+
+int grade_as_typed(const Lines& more) {
+    const Backend backend = choose_backend();
+    Options options = read_options(
+        Lines{"build/" + backend.grading_variant(), "--submission=" + variable("SUBMISSION"),
+              "--exercise=" + variable("EXERCISE"), "--only=" + variable("ONLY"),
+              "--seed=" + variable("SEED"), "--rubric=" + variable("RUBRIC"), "--out=" + output_folder("")} +
+        more);
+    options.interactive = true;
+    options.values["probed"] = backend.facts;
+    if (build_harness(backend.grading_variant(), options)) return grade(options);
+    std::fprintf(
+        stderr, "NOT GRADED: what your file is linked with could not be built. See above.%s\n",
+        memory_is_tight() ? " This job has little memory. Ask for more, as with srun --mem=4G." : "");
+    return NOT_POSSIBLE;
+}
+
+int replay_as_typed(const Lines& /*arguments*/) {
+    if (variable("CASE").empty())
+        throw std::invalid_argument("copy the whole `make replay` line from a report; it has a CASE=.");
+    return grade_as_typed({"--case=" + variable("CASE")});
+}
+
+// A rubric or a submission that cannot be read is a wrong argument too.
+template <Subcommand command>
+int or_wrong_input(const Lines& arguments) {
+    try {
+        return command(arguments);
+    } catch (const std::runtime_error& error) {
+        throw std::invalid_argument(error.what());
+    }
+}
+
+int mark(const Lines& arguments) {
+    return grade(read_options(arguments));
+}
+
+const bool has_grade = register_command("grade", or_wrong_input<grade_as_typed>) &&
+                       register_command("replay", or_wrong_input<replay_as_typed>) &&
+                       register_command("mark", or_wrong_input<mark>);
+
+}  // namespace

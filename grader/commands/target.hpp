@@ -1,0 +1,37 @@
+// What `make explain`, `make profile` and `make debug` are asked to look at.
+#pragma once
+
+#include "grader/building/origin.hpp"
+#include "grader/commands/command.hpp"
+#include "grader/core/lab_files.hpp"
+#include "grader/rubric/cases.hpp"
+
+// OUT is too common a name to be taken from the environment, so it counts only where it was typed.
+inline std::string output_folder(const std::string& usual) {
+    return variable("TYPED_OUT", usual);
+}
+
+struct Target {
+    const Origin origin{variable("SUBMISSION", "starter")};
+    const ClassTerms terms =
+        origin.is_in_a_class()
+            ? origin.class_terms(variable("RUBRIC"), variable("EXERCISE"))
+            : ClassTerms{variable("RUBRIC", lab_file("grader/rubric.ini")), variable("EXERCISE"), ""};
+    Rubric rubric = read_rubric(terms.rubric);
+    const Submission submission{variable("SUBMISSION", "starter")};
+    const ExerciseRubric& exercise = choose_exercise();
+    const Case workload = variable("WORKLOAD").empty()
+                              ? exercise.timed
+                              : read_case({"WORKLOAD", variable("WORKLOAD"), "WORKLOAD"}, exercise);
+
+private:
+    const ExerciseRubric& choose_exercise() const {
+        if (!variable("EXERCISE").empty()) return rubric.of(variable("EXERCISE"));
+        if (split(terms.exercises).size() == 1) return rubric.of(terms.exercises);
+        const std::vector<const Exercise*> found = submission.exercises_in(rubric.all_exercises());
+        if (found.size() == 1) return rubric.of(found[0]->facts.name);
+        Lines names;
+        for (const Exercise* one : found) names.push_back(one->facts.name);
+        throw std::invalid_argument("name one exercise with EXERCISE=. Choose from: " + join(names, ", "));
+    }
+};

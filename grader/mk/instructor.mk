@@ -1,0 +1,93 @@
+# What only the instructor's copy has: handing out, class grading and calibration.
+
+.PHONY: handout dist gradescope grade-class similarity calibrate
+
+SITE_FACTS := $(foreach name,SRUN ACCOUNT PARTITION CARD GPU_ARGUMENT TEACHING_FOLDER LOGIN_HOST SSH_PORT,$(call quote,$(name)=$($(name))))
+
+handout: ## Bring the handout's points, thresholds and commands in line with the rubric, the calibration and site.mk
+	@python3 -B -X utf8 -m grader.classroom.pack_texts . "$$RUBRIC" '' $(SITE_FACTS)
+
+# The pack gets the plainest right kernel of each exercise, as machine code for each generation of GPU. PTX could be
+# pasted into a submission.
+plainest = $(firstword $(wildcard grader/exercises/$1/stand_in.cu) grader/exercises/$1/baseline.cu)
+PACK_ARCH_FLAGS = $(shell $(ARCH_SCRIPT) --for-pack 2>/dev/null)
+build/gpu/dist/%.o: build/gpu/$$(basename $$(call plainest,$$*)).o grader/scripts/architectures.sh
+	@mkdir -p $(@D) && echo '  nvcc    $(call plainest,$*) (for the pack)' && $(gpu_BASE) $(PACK_ARCH_FLAGS) -Istarter/$* -c $(call plainest,$*) -o $(part) && $(finish)
+
+# And the solutions' estimated times, for every GPU that `make explain` knows.
+build/interpreted/dist/%.json: $(ESTIMATOR) build/interpreted/dist/rubric $$(wildcard grader/exercises/$$*/baseline.cu solutions/$$*/*.cu starter/$$*/*.hpp)
+	@echo '  explain solutions/$*' && { EXERCISE=$* SUBMISSION= WORKLOAD= $(GRADER) estimates >$(part) || echo {} >$(part); } && $(finish)
+
+build/interpreted/dist/rubric: FORCE
+	@mkdir -p $(@D) && { cmp -s "$${RUBRIC:-grader/rubric.ini}" $@ || cp "$${RUBRIC:-grader/rubric.ini}" $@; }
+
+.PHONY: pack-estimates pack-thresholds
+pack-estimates: try-explainer
+	+@[ ! -e build/interpreted/harness.ini ] || $(MAKE) -s $(CHOSEN:%=build/interpreted/dist/%.json)
+
+BASELINES := $(if $(and $(NVCC_PATH),$(filter-out cpu,$(or $(BACKEND),gpu))),$(CHOSEN:%=build/gpu/dist/%.o))
+ESTIMATES := $(if $(and $(NVCC_PATH),$(EXPLAIN_FLAG)),pack-estimates)
+
+# The pack's grader is linked statically, so that it runs on any Linux. A compiler without static libraries gives one
+# that runs on the site.
+link_for_pack = mkdir -p $(@D) && { $(CXX) -s -static $(filter %.o,$^) -o $(part) -Wl,--whole-archive -lpthread -Wl,--no-whole-archive $(FILESYSTEM) 2>/dev/null || \
+    $(CXX) -s $(filter %.o,$^) -o $(part) -pthread $(FILESYSTEM); } && $(finish)
+build/host/pack/grader: $(COMMANDS) $(GRADER_PARTS)
+	@$(link_for_pack)
+build/host/pack/translate: build/host/grader/runtime/emulator/translate.o
+	@$(link_for_pack)
+
+# What a student's files are linked with. A copy uses these objects wherever its compilers are the same.
+PACK_OBJECTS := $(sort $(WORKER_CORE) $(checked_RUNTIME) $(checked_OBSERVER) $(COMMON) build/host/starter/common/command_line.o \
+    $(foreach exercise,$(CHOSEN),$(call host_objects,grader/exercises/$(exercise)/entry.cpp $(wildcard starter/$(exercise)/*.cpp))) \
+    $(if $(BASELINES),$(gpu_OBSERVER) $(gpu_RUNTIME) build/gpu/grader/runtime/doctor.o) $(if $(ESTIMATES),$(INTERPRETER)))
+PACK_PARTS := $(GRADER) $(BASELINES) $(ESTIMATES)
+
+# The thresholds for every GPU on which the solutions have been timed, the one in sight among them.
+pack-thresholds: $(PACK_PARTS) $(if $(BASELINES),build/gpu/harness.ini $(filter build/gpu/%,$(PACK_OBJECTS)) $(filter-out build/interpreted/%,$(PACK_OBJECTS)))
+	+@$(if $(BASELINES),$(GRADER) hand-out,:)
+
+# Machine code serves the later GPUs of its own generation too.
+UNCOVERED = $(strip $(if $(BASELINES),$(shell built=$$(grep -oP 'sm_\K[0-9]+' <<<'$(PACK_ARCH_FLAGS)'); for arch in $(SITE_ARCHS); do \
+    awk -v gpu=$${arch//[^0-9]} '$$1 <= gpu && int($$1 / 10) == int(gpu / 10) { exit 1 }' <<<"$$built" && echo $$arch; done),$(SITE_ARCHS)))
+warn_of_uncovered = { [ -z '$(UNCOVERED)' ] || printf '%s\n' '' '*** WARNING: THIS PACK CANNOT GRADE ON $(if $(word 2,$(SITE_ARCHS)),ALL OF THE GPUS,THE $(CARD)). ***' \
+    'Its baselines hold no code for $(UNCOVERED): $(if $(BASELINES),this toolkit or ARCH= leaves it out,they were not built with nvcc).' \
+    'Build it with the toolkit that students will use, such as: make dist NVCC=/usr/local/cuda-12.9/bin/nvcc' >&2; }
+
+dist gradescope: export PACK_BASELINES = $(if $(BASELINES),build/gpu/dist)
+dist gradescope: export PACK_ESTIMATES = $(if $(ESTIMATES),build/interpreted/dist)
+dist gradescope: export PACK_GIVEN = $(foreach exercise,$(EXERCISES),$(exercise):$(or $($(exercise)_GIVEN),70))
+dist: export PACK_BUILT = $(PACK_OBJECTS)
+class_files = $(foreach exercise,$1,$(addprefix $(exercise):,$(call student_files,$(exercise))))
+
+dist: pack-thresholds build/host/pack/grader build/host/pack/translate $(filter-out build/interpreted/% $(INTERPRETER),$(PACK_OBJECTS)) $(COMMON) $(ADVICE) ## Write build/cuda-lab.tar.gz for students, with the exercises of RUBRIC=, or just EXERCISE="a b"
+	@bash $(SCRIPTS)/dist.sh build/cuda-lab.tar.gz $(SITE_FACTS) && $(warn_of_uncovered) && echo 'To hand it out: tar -xzf build/cuda-lab.tar.gz --strip-components=1 -C $(TEACHING_FOLDER)'
+
+gradescope: pack-thresholds $(if $(filter cpu,$(BACKEND)),,build/gpu/flags) ## Write build/autograder.zip, likewise. BACKEND=cpu makes it use the emulator
+	@bash $(SCRIPTS)/gradescope/pack.sh build/autograder.zip $(or $(BACKEND),gpu) '$(call class_files,$(CHOSEN))' $(SITE_FACTS)
+
+# The emulator is used only when asked for: without BACKEND=cpu, a missing GPU is a fault of the machine.
+CLASS_VARIANT := $(if $(filter cpu,$(BACKEND)),checked,gpu)
+
+# Marks alone need no grader, and with Slurm a job builds it.
+grade-class: ## Add SUBMISSIONS=zip-or-folder to the class in OUT=folder. Takes EXERCISE=, MARKS=, ROSTER=, SLURM=1, ITEM=, SANDBOX=off, JOBS=
+	@[ -n "$$OUT" ] || { echo 'usage: make grade-class SUBMISSIONS=<zip or folder> OUT=<folder>' >&2; exit 2; }
+	+@[ -z "$$SUBMISSIONS$$EXERCISE$$SEED" ] || $(if $(filter 1,$(SLURM)),true,$(MAKE) -s harness-$(CLASS_VARIANT))
+	@python3 -B -X utf8 -m grader.classroom --harness=build/$(CLASS_VARIANT) --submissions="$$SUBMISSIONS" --out="$$OUT" \
+	    --exercise="$$EXERCISE" --rubric="$$RUBRIC" --seed="$$SEED" --roster="$$ROSTER" --marks="$$MARKS" --item="$$ITEM" \
+	    $(addprefix --file=,$(call class_files,$(EXERCISES))) \
+	    --jobs='$(or $(JOBS),$(if $(filter 1,$(SLURM)),$(SLURM_THROTTLE),1))' $(if $(filter off,$(SANDBOX)),--no-sandbox) $(EXPLAIN_FLAG) \
+	    $(if $(filter 1,$(SLURM)),--sbatch='$(wordlist 2,99,$(SRUN)) $(SBATCH_OPTIONS)' $(addprefix --array-size=,$(ARRAY_SIZE)))
+
+# The Python that has the package copydetect.
+PYTHON ?= python3
+
+similarity: ## Rank the pairs of alike submissions in OUT=folder. Takes EARLIER=folder and EXERCISE=
+	@[ -n "$$OUT" ] || { echo 'usage: make similarity OUT=<the folder of make grade-class>' >&2; exit 2; }
+	@$(PYTHON) -B -X utf8 -m grader.classroom.similarity "$$OUT" "$$EARLIER" "$$EXERCISE"
+
+calibrate_on_nodes = for node in $(or $(CARD_NODES),''); do \
+    $(SRUN) $(SBATCH_OPTIONS) $${node:+--nodelist=$$node} env -u MAKEFLAGS -u MAKELEVEL make calibrate SLURM= "RUBRIC=$$RUBRIC" || exit; done
+
+calibrate: $(if $(filter 1,$(SLURM)),,harness-gpu $(call stage_workers,gpu,$(EXERCISES)) $(EXERCISES:%=build/gpu/workers/%/baseline)) ## Time the solutions on this GPU, and write its thresholds. SLURM=1 does so on each of site.mk's CARD_NODES
+	@$(if $(filter 1,$(SLURM)),$(calibrate_on_nodes),$(GRADER) calibrate)
