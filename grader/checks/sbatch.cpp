@@ -29,6 +29,7 @@ const Lines OPTIONS = split(
     "sockets-per-node= spread-job switches= tasks-per-node= test-only thread-spec= threads-per-core= time=/t "
     "time-min= tmp= "
     "oom-kill-step segment= stepmgr "
+    "consolidate-segments spread-segments mem-update= resources= resv-ports runtime= wrap= "
     "tres-bind= tres-per-task= uid= use-min-nodes verbose/v wait/W wait-all-nodes= wckey=");
 
 using Options = std::map<std::string, std::string>;
