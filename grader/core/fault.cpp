@@ -44,7 +44,10 @@ constexpr Wording WORDINGS[] = {
     {Cause::GpuBusy, "gpu-busy",
      "Other processes keep the GPU busy, so speed cannot be measured fairly. Use a GPU of your own:\n    #"},
     {Cause::NoSandbox, "no-sandbox",
-     "No sandbox is possible here: #\nInstall bubblewrap, or have user namespaces allowed. To run students' "
+     "No sandbox is possible here: #\nInstall bubblewrap, or have user namespaces allowed. From Ubuntu 24.04 "
+     "on, "
+     "AppArmor denies them (\"setting up uid map: Permission denied\") until an administrator adds a profile "
+     "that allows `userns` for bwrap. To run students' "
      "code with all your own rights instead, add SANDBOX=off."},
     {Cause::NoRoom, "no-room",
      "There is no room to build in $: #. Free some space, or set TMPDIR to a folder that has it."},
