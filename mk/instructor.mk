@@ -62,12 +62,12 @@ gradescope: $(PACK_TOOLS) $(if $(filter cpu,$(BACKEND)),,build/gpu/flags pack-th
 CLASS_VARIANT := $(if $(filter cpu,$(BACKEND)),checked,gpu)
 
 # Marks alone need no grader, and with Slurm a job builds it.
-grade-class: ## Add SUBMISSIONS=zip-or-folder to the class in OUT=folder. Takes EXERCISE=, MARKS=, ROSTER=, SLURM=1, ITEM=, SANDBOX=off, JOBS=
+grade-class: ## Add SUBMISSIONS=zip-or-folder to the class in OUT=folder. Takes EXERCISE=, MARKS=, ROSTER=, SLURM=1, ITEM=, UNDO=1, SANDBOX=off, JOBS=
 	@[ -n "$$OUT" ] || { echo 'usage: make grade-class SUBMISSIONS=<zip or folder> OUT=<folder>' >&2; exit 2; }
 	+@[ -z "$$SUBMISSIONS$$EXERCISE$$SEED" ] || $(if $(filter 1,$(SLURM)),true,$(MAKE) -s harness-$(CLASS_VARIANT))
 	@python3 -B -X utf8 -m grader.classroom --harness=build/$(CLASS_VARIANT) --submissions="$$SUBMISSIONS" --out="$$OUT" \
 	    --exercise="$$EXERCISE" --rubric="$$RUBRIC" --seed="$$SEED" --roster="$$ROSTER" --marks="$$MARKS" --item="$$ITEM" \
-	    $(addprefix --file=,$(call class_files,$(EXERCISES))) \
+	    --undo=$(call quote,$(if $(filter command,$(origin UNDO)),$(value UNDO))) $(addprefix --file=,$(call class_files,$(EXERCISES))) \
 	    --jobs='$(or $(JOBS),$(if $(filter 1,$(SLURM)),$(SLURM_THROTTLE),1))' $(if $(filter off,$(SANDBOX)),--no-sandbox) $(EXPLAIN_FLAG) \
 	    $(if $(filter 1,$(SLURM)),--sbatch='$(wordlist 2,99,$(SRUN)) $(SBATCH_OPTIONS)' $(addprefix --array-size=,$(ARRAY_SIZE)))
 

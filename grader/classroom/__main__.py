@@ -20,6 +20,7 @@ def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="make grade-class")
     for name in ("harness", "submissions", "out", "exercise", "rubric", "seed", "roster", "marks", "item", "sbatch"):
         parser.add_argument(f"--{name}", default="")
+    parser.add_argument("--undo", default="")
     parser.add_argument("--file", action="append", metavar="EXERCISE:NAME")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--array-size", type=int, default=LARGEST_ARRAY)
@@ -28,22 +29,22 @@ def read_options() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def run(options: argparse.Namespace) -> int:
-    course = Course(options)
-    fault = course.prepare()
-    if fault:
+def run(course: Course) -> int:
+    course.open()
+    if course.options.undo:
+        course.undo()
+    elif fault := course.add_run():
         print(f"NOT GRADED. This machine cannot grade, so nothing was changed.\n{fault}", file=sys.stderr)
         return NOT_GRADED
-    tasks = course.take_in()
-    students = sum(not student.is_group for student in course.register.students)
-    show(f"{students} students, {len(tasks)} to be graded. SEED={course.settings.seed} RUBRIC={course.rubric}")
-    course.grade(tasks)
+    course.save()
+    course.grade()
     report = course.report()
 
-    rows = report.rows
+    rows, changes = report.rows, report.changes
     unmarked = [f"{row.student.label}: {row.status}: {row.notes[0]}" for row in rows if row.total is None and row.notes]
     show(f"Wrote grades.csv, index.html and each student's folder in {course.out}")
-    for line in report.notes[-MOST_SHOWN:] + unmarked[:MOST_SHOWN]:
+    show(f"The marks of {len(changes)} changed, as changes.csv lists in full:" if changes else "No mark changed.")
+    for line in [f"  {line}" for line in changes[:MOST_SHOWN]] + report.notes[-MOST_SHOWN:] + unmarked[:MOST_SHOWN]:
         show(line)
     show(f"{sum(row.total is not None for row in rows)} of {len(rows)} students have a mark.")
     for line in report.files:
@@ -53,7 +54,8 @@ def run(options: argparse.Namespace) -> int:
 
 def main() -> int:
     try:
-        return run(read_options())
+        with Course(read_options()) as course:
+            return run(course)
     except (InputError, OSError) as error:
         show(f"error: {error}", sys.stderr)
         return WRONG_INPUT

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterable
+from functools import cache, lru_cache
 
 from .chapters import chapters_of, exercise_of
 from .sheets import key_of
@@ -54,6 +54,7 @@ def by_exercise(text: str) -> dict[str, str]:
     return {exercise: "\n".join(lines).strip() for exercise, lines in chapters.items()} or {"": text.strip()}
 
 
+@lru_cache(maxsize=256)
 def by_question(chapter: str, exercise: str) -> dict[int, str]:
     """Nothing is dropped: what stands under no question has the number 0. Unanswered questions are left out."""
     lines = chapter.split("\n")
@@ -82,14 +83,8 @@ def by_question(chapter: str, exercise: str) -> dict[int, str]:
     return {number: text for number, own in answers.items() if (text := "\n".join(own).strip())}
 
 
-def stored_chapter(folder: Path, exercise: str) -> str:
-    """The answers that count for one exercise. A later week's answers.md does not change them."""
-    file = folder / "answers" / f"{exercise}.md"
-    return text_of(file.read_bytes()) if file.exists() else ""
-
-
-def answered_chapters(data: bytes, exercises: list[str]) -> dict[str, bytes]:
-    """The files for `stored_chapter`, by their paths in a student's folder."""
+def answered_chapters(data: bytes, exercises: Iterable[str] = ()) -> dict[str, bytes]:
+    """By their paths in a student's folder. A text without chapters is taken to be for each of `exercises`."""
     chapters = by_exercise(text_of(data))
-    own = {exercise: chapters.get(exercise, chapters.get("", "")) for exercise in exercises}
+    own = dict.fromkeys(exercises, chapters[""]) if "" in chapters else chapters
     return {f"answers/{exercise}.md": text.encode() for exercise, text in own.items() if by_question(text, exercise)}

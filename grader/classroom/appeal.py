@@ -9,19 +9,29 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from .course import open_register
-from .settings import Settings, recall_rubric
+from .migration import open_history
+from .request import recall_rubric
 from .storage import InputError
 
 
 def terms_of_appeal(out: Path, typed_rubric: str, typed_exercises: str) -> list[str]:
-    register = open_register(out)
-    exercises = typed_exercises.replace(",", " ").split() or list(register.terms)
-    rubrics = {recall_rubric(register, typed_rubric, name) for name in exercises or [""]}
-    if len(rubrics) > 1:
-        raise InputError(f"the exercises in {out} were graded by different rubrics. Name one with EXERCISE=")
-    return [rubrics.pop(), " ".join(exercises), str(Settings.recall(out / ".class", "", None).seed)]
+    with TemporaryDirectory() as scratch:
+        history = open_history(out, Path(scratch))
+    settings = history.settings
+    if not settings.terms:
+        raise InputError(f"{out} holds no class")
+
+    def seed_of(name: str) -> str:
+        graded = (run.settings for run in history.runs if run.settings.basis.get(name) == settings.basis.get(name))
+        return next(graded).seed if name in settings.basis else settings.seed
+
+    exercises = typed_exercises.replace(",", " ").split() or list(settings.terms)
+    (rubric, seed), *others = {(recall_rubric(settings, typed_rubric, name), seed_of(name)) for name in exercises}
+    if others:
+        raise InputError(f"the exercises in {out} were graded by different rubrics or seeds. Name one with EXERCISE=")
+    return [rubric, " ".join(exercises), seed]
 
 
 if __name__ == "__main__":

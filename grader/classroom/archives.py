@@ -7,13 +7,14 @@ import gzip
 import lzma
 import os
 import re
+import shutil
 import stat
 import tarfile
 import tempfile
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -85,7 +86,7 @@ def split_path(name: str) -> tuple[str, ...]:
     return tuple(part for part in [first, *filter(None, rest)] if part != ".") or ("",)
 
 
-def list_folder(folder: Path, above: tuple[str, ...] = ()) -> Iterator[Entry]:
+def list_folder(folder: Path, above: tuple[str, ...] = (), skipped: Container[object] = ()) -> Iterator[Entry]:
     with os.scandir(folder) as listing:
         items = sorted(listing, key=lambda item: item.name)
     for item in items:
@@ -93,8 +94,8 @@ def list_folder(folder: Path, above: tuple[str, ...] = ()) -> Iterator[Entry]:
         if not item.is_dir(follow_symlinks=False) or item.name in CLUTTER:
             size = item.stat(follow_symlinks=False).st_size
             yield Entry(parts, size, not item.is_file(follow_symlinks=False), partial(open, item.path, "rb"))
-        else:
-            yield from list_folder(Path(item.path), parts)
+        elif parts not in skipped:
+            yield from list_folder(Path(item.path), parts, skipped)
 
 
 def list_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
@@ -120,17 +121,32 @@ def list_tar(archive: tarfile.TarFile) -> Iterator[Entry]:
             yield Entry(split_path(member.name), member.size, not member.isfile(), partial(archive.extractfile, member))
 
 
+def pack_folder(folder: Path, target: Path, left_out: list[Path]) -> None:
+    """The same files give the same zip. Of a link, and of what a copied pack has built, it keeps only the name."""
+    skipped = {split_path(str(path.relative_to(folder))) for path in left_out}
+    entries = list(list_folder(folder, skipped=skipped))
+    built = {(*entry.parts[:-1], "build") for entry in entries if entry.parts[-1] == "site.mk"}
+    with zipfile.ZipFile(target, "w") as archive:
+        for entry in entries:
+            info = zipfile.ZipInfo(entry.name)
+            info.compress_type, info.file_size = zipfile.ZIP_DEFLATED, entry.size
+            info.external_attr = ((stat.S_IFLNK if entry.is_link else stat.S_IFREG) | 0o644) << 16
+            with archive.open(info, "w") as member:
+                if not entry.is_link and built.isdisjoint(entry.parts[:at] for at in range(len(entry.parts))):
+                    with entry.open() as source:
+                        shutil.copyfileobj(source, member)
+
+
 @contextmanager
-def open_download(path: Path) -> Iterator[list[Entry]]:
+def open_download(path: Path, name: str = "") -> Iterator[list[Entry]]:
     if path.is_dir():
         yield list(list_folder(path))
     elif zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             yield list(list_zip(archive))
     else:
-        raise InputError(
-            f"{path} " + ("is neither a folder nor a whole zip file" if path.exists() else "does not exist")
-        )
+        problem = "is neither a folder nor a whole zip file" if path.exists() else "does not exist"
+        raise InputError(f"{name or path} {problem}")
 
 
 @contextmanager

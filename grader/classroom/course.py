@@ -1,238 +1,202 @@
-"""One run over a class: a download, a roster and marks go in, and what is out of date is graded."""
+"""One command on a class: it adds a run to the history, grades what the cache lacks, and writes the reports."""
 
 from __future__ import annotations
 
 import fcntl
-import hashlib
-import json
 from argparse import Namespace
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
-from typing import IO
+from tempfile import TemporaryDirectory
 
-from . import migration, results
-from .archives import open_download
-from .intake import gather, wanted_files
-from .marks import MarkBook, Sheet
-from .membership import Listing, apply_roster, works_of
-from .naming import CLASS_FOLDERS, Student, sort_by_student
-from .preparation import examine
-from .receipts import Receipts
-from .register import Matcher, Register
-from .reports import Report, Reporter, name_of
-from .rosters import read_roster
+from . import results
+from .history import Run
+from .marks import MarkBook
+from .marks_sheet import Sheet
+from .migration import open_history
+from .naming import CLASS_FOLDERS
+from .preparation import build_grader, examine
+from .register import Register
+from .reports import Report
+from .request import Request, undo_of
 from .runners import Slurm, run_locally
-from .settings import Settings, current_terms, recall_rubric
-from .shelf import Delivery, digest_of, stored_files
-from .storage import InputError, path_of, some_of, write_whole
-from .task import Task
-from .terms import choose_exercises, read_terms
+from .storage import InputError, path_of, show, write_whole
+from .student_folders import put_away
+from .tally import Tally
+from .task import Job, Task
 
 GRADER = "build/host/bin/grader"
 ROUNDS = 3  # a fault of the machine is tried again twice
+CLASS_FILES = ("grades.csv", "changes.csv", "index.html", "received.csv")
 
 
-def open_register(out: Path) -> Register:
-    file = out / ".class/register.json"
-    return Register.load(file) if file.exists() else migration.register_of(out) if file.parent.exists() else Register()
-
-
-class Course:
+class Course(ExitStack):
     def __init__(self, options: Namespace) -> None:
-        self.options = options
-        self.download = path_of(options.submissions) if options.submissions else None
-        self.out = path_of(options.out)
+        super().__init__()
+        self.options, self.out = options, path_of(options.out)
         self.state = self.out / ".class"
+        self.download = path_of(options.submissions) if options.submissions else None
         if self.download and (self.out.is_relative_to(self.download) or self.download.is_relative_to(self.out)):
             raise InputError("OUT and SUBMISSIONS must not lie within each other. Choose another OUT.")
-        if not self.download and not self.state.exists():
-            raise InputError(f"{self.out} holds no class yet. Add SUBMISSIONS=<zip or folder>.")
-        self.is_grading = bool(self.download or options.exercise or options.seed)
-        self.wanted = wanted_files(options.file)
-        self.listing = Listing(read_roster(path_of(options.roster))) if options.roster else None
-        self.sheet = Sheet.read(path_of(options.marks)) if options.marks else None
         self.slurm = Slurm(self.state, options.sbatch, options.jobs, options.array_size) if options.sbatch else None
         self.notes: list[str] = []
-        self.basis: dict[str, str] = {}
-        self.lock: IO[str] | None = None
-        self.take_lock()
-        self.register = open_register(self.out)
-        self.book = MarkBook(self.state)
-        on_gpu = Path(options.harness).name == "gpu" if self.is_grading else None
-        self.settings = Settings.recall(self.state, options.seed, on_gpu)
-        self.rubric = recall_rubric(self.register, options.rubric, options.exercise)
-        self.terms = read_terms(self.rubric)
-        self.asked = choose_exercises(options.exercise, self.terms)
-        if not self.download and not options.exercise:
-            self.asked = [name for name in self.asked if name in self.register.terms] if options.seed else []
-        self.command = [
-            GRADER,
-            options.harness,
-            f"--rubric={self.rubric}",
-            f"--seed={self.settings.seed}",
-            *(f"--hide={path}" for path in (self.out, self.download) if path),
-            *([] if options.no_sandbox else ["--sandbox"]),
-            *(["--explain"] if options.explain else []),
-        ]
+        self.asked: list[str] = []
+        self.sheet: Sheet | None = None
+
+    def open(self) -> None:
+        self.is_new = not self.state.exists()
+        if not self.is_new:
+            self.take_lock()
+        self.history = open_history(self.out, Path(self.enter_context(TemporaryDirectory())))
+        self.before = self.register = Register(self.history)
+        if not self.download and not self.history.log:
+            raise InputError(f"{self.out} holds no class yet. Add SUBMISSIONS=<zip or folder>.")
 
     def take_lock(self) -> None:
-        """It lasts as long as this process."""
-        if not self.lock and self.state.exists():
-            self.lock = (self.state / "lock").open("w")
-            try:
-                fcntl.lockf(self.lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except (BlockingIOError, PermissionError) as error:
-                raise InputError(f"another run is at work in {self.out}. Wait until it has ended.") from error
+        lock = self.enter_context((self.state / "lock").open("w"))
+        try:
+            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError) as error:
+            raise InputError(f"another run is at work in {self.out}. Wait until it has ended.") from error
 
-    def prepare(self) -> str:
-        """Returns the machine's fault, if any."""
-        if not self.is_grading:
-            return ""
-        seed = str(self.settings.seed)
-        plan = {"command": self.command, "harness": self.options.harness, "seed": seed, "exercises": self.asked}
+    def undo(self) -> None:
+        """An undo that was cut short is only finished."""
+        typed = vars(self.options)
+        others = [one for one in ("submissions", "exercise", "roster", "marks", "seed", "item", "rubric") if typed[one]]
+        if others or self.options.undo != "1":
+            raise InputError("to take back the last run, give UNDO=1 and OUT= alone.")
+        if not self.history.log[-1].undoes or (self.state / "written" / str(len(self.history.log))).exists():
+            self.history.log.append(undo_of(self.history))
+        run = self.history.log[self.history.log[-1].undoes - 1]
+        given = [run.path, "a roster" * bool(run.roster), "marks" * bool(run.sheet), "+".join(run.exercises)]
+        show(f"Taking back run {run.number} of {run.time}: {', '.join(filter(None, given)) or 'new settings'}.")
+        self.register = Register(self.history)
+
+    def add_run(self) -> str:
+        """Only in memory, so far. Returns the machine's fault, if any."""
+        self.sheet = Sheet(path_of(self.options.marks)) if self.options.marks else None
+        request, marks = Request(self.options, self.before), self.history.marks
+        run, self.notes, self.asked = request.run, request.notes, request.asked
+        self.history.log.append(run)
+        self.register = Register(self.history)
+        if self.sheet:
+            run.sheet, run.sheet_path = self.history.keep(self.sheet.data, ".csv"), str(self.sheet.path)
+            run.marks = MarkBook(self.register).after(self.sheet, run, self.notes)
+            if self.sheet.path.parent == self.out and self.sheet.delimiter in ",;":
+                run.settings.delimiter = self.sheet.delimiter
+        if self.asked:
+            outcome = self.prepare(self.asked)
+            if outcome["fault"]:
+                return str(outcome["fault"])
+            run.settings.basis = run.settings.basis | outcome["basis"]
+        if set(self.history.marks) == set(marks) and self.is_repeat(run):
+            run.is_repeat, run.marks = True, None
+            if not any(upload.commits for upload in run.uploads):
+                self.history.log.pop()
+                self.register = self.before
+        return ""
+
+    def is_repeat(self, run: Run) -> bool:
+        """Whether an earlier run has brought the same, and this one changes nothing."""
+
+        def given(one: Run) -> object:
+            return (one.exercises, one.download, one.roster, one.item, one.uploads)
+
+        def state(register: Register) -> object:
+            works = [(one.label, [replace(work, notes=[]) for work in one.works.values()]) for one in register.students]
+            return (register.settings, list(register.assignments())[-1:], works)
+
+        is_known = not (run.path or run.item or run.roster) or given(run) in map(given, self.before.runs)
+        is_for_term = bool(run.roster) and not run.exercises and self.before.runs[-1].roster != run.roster
+        return is_known and not is_for_term and state(self.before) == state(self.register)
+
+    @property
+    def command(self) -> list[str]:
+        settings = self.register.settings
+        return [
+            GRADER,
+            "build/gpu" if settings.on_gpu else "build/checked",
+            f"--rubric={settings.rubric}",
+            f"--seed={settings.seed}",
+            *(f"--hide={path}" for path in (self.out, self.download) if path),
+            *([] if self.options.no_sandbox else ["--sandbox"]),
+            *(["--explain"] if self.options.explain else []),
+        ]
+
+    def prepare(self, exercises: list[str]) -> results.Json:
+        plan = {"command": self.command, "harness": self.command[1], "seed": self.register.settings.seed}
         if self.slurm:
             self.slurm.wait_for_earlier_run()
-        outcome = self.slurm.prepare(plan) if self.slurm else examine(**plan)
-        self.basis = outcome.get("basis", {})
-        return str(outcome["fault"])
+            return self.slurm.prepare(plan | {"exercises": exercises})
+        if not self.asked and not build_grader(self.command[1], exercises):  # make has built it for any other run
+            return {"fault": "The grader could not be built here."}
+        return examine(self.command, self.command[1], self.register.settings.seed, exercises)
 
-    def take_in(self) -> list[Task]:
-        """Nothing in OUT changes for a wrong download, roster or rubric. A wrong sheet of marks is found last."""
-        renamed = self.terms if self.options.rubric and not self.is_grading else {}
-        terms = current_terms(self.register, {name: self.terms[name] for name in self.asked}, renamed, self.notes)
-        self.register.runs += 1
-        if self.download:
-            self.take_download(self.download)
-        counting = [*self.register.terms, *self.asked]
-        self.register.terms = {name: own for name, own in terms.items() if name in counting}
-        self.register.rubric = self.rubric
-        if self.download or (self.listing and self.asked):
-            self.register.latest = self.asked
-            if self.asked not in self.register.assignments:
-                self.register.assignments.append(self.asked)
-        if self.options.item:
-            self.register.items |= dict.fromkeys(["", name_of(self.register.latest)], self.options.item)
-        self.take_roster()
-        self.register.relabel()
-        tasks = self.find_tasks()
-        self.settings.save()
-        self.register.save(self.state / "register.json")
-        if self.sheet:
-            self.notes += self.book.replace(self.sheet, self.register)
-        return tasks
-
-    def take_download(self, download: Path) -> None:
-        own_names = {"starter", "cuda-lab", *(part for path in self.wanted.values() for part in path.split("/"))}
-        with open_download(download) as entries:
-            senders, strays = sort_by_student(entries, own_names)
-            if not senders:
-                raise InputError(
-                    f"{download} has no folder or archive for a student. "
-                    "For one student's files, use make grade SUBMISSION="
-                )
-            if self.listing:
-                self.listing.is_for_the_term([(one.name, one.platform_id) for one in senders], self.options.roster)
-            self.claim_output(senders)
-            if not self.options.exercise:
-                self.drop_those_not_handed_out(senders)
-            if strays:
-                self.notes.append(f"Left out, as they belong to no student: {some_of(strays)}")
-            digest = hashlib.sha256(repr(sorted((entry.name, entry.size) for entry in entries)).encode()).hexdigest()
-            delivery = Delivery(
-                self.out,
-                [digest, str(download)],
-                self.register.runs,
-                list(self.wanted.values()),
-                self.asked,
-                closed=[name for name in self.register.terms if name not in self.asked],
-                is_named=bool(self.options.exercise),
-            )
-            matcher = Matcher(self.register, senders, self.listing.emails(senders) if self.listing else {})
-            receipts, outdated = Receipts(download, entries, delivery.closed), []
-            for sender in senders:
-                submission = gather(sender.uploads, self.wanted)
-                student = matcher.record_of(sender, delivery.worked_on(submission), self.notes)
-                if not delivery.add(sender, submission, student):
-                    outdated.append(student.label)
-                receipts.add(sender, submission, student.label, delivery.refusal_of(submission))
-        receipts.write(self.out / "received.csv")
-        if outdated:
-            self.notes.append(f"A later download has newer files, which still count, for {some_of(outdated)}.")
-
-    def drop_those_not_handed_out(self, senders: list[Student]) -> None:
-        absent = [name for name in self.asked if self.terms[name].is_optional and name not in self.register.terms]
-        for sender in senders:
-            if absent:
-                brought = {path.split("/")[0] for path in gather(sender.uploads, self.wanted).files}
-                absent = [name for name in absent if name not in brought]
-        if absent and absent != self.asked:
-            self.asked = [name for name in self.asked if name not in absent]
-            self.notes.append(f"Left out, as nobody has handed in a file for it: {', '.join(absent)}")
-
-    def claim_output(self, senders: list[Student]) -> None:
-        if not self.state.exists():
-            names = ["grades.csv", "index.html", "received.csv", *CLASS_FOLDERS, *(one.folder for one in senders)]
+    def save(self) -> None:
+        if self.is_new:
+            names = [*CLASS_FILES, *CLASS_FOLDERS, *(student.folder for student in self.register.students)]
             if taken := next((name for name in names if (self.out / name).exists()), None):
                 raise InputError(
                     f"{self.out} already has a {taken} that class grading did not write. Choose another OUT."
                 )
-        self.settings.save()
-        self.take_lock()
-        self.register.save(self.state / "register.json")
+            self.state.mkdir(parents=True)
+            self.take_lock()
+        self.history.save()
+        put_away(self.register, {student.folder for student in self.before.students})
 
-    def take_roster(self) -> None:
-        """Moodle's worksheet belongs to one assignment. The others' rosters hold until another replaces them."""
-        rosters, exercises = self.register.rosters, self.register.latest
-        is_named = bool(self.options.exercise) or not self.download
-        if self.listing:
-            data = path_of(self.options.roster).read_bytes()
-            name = f"rosters/{hashlib.sha256(data).hexdigest()[:12]}.csv"
-            senders = [(one.name, work.sender_id) for one, work in works_of(self.register, "moodle", exercises)]
-            if not self.download and self.listing.is_for_the_term(senders, self.options.roster):
-                exercises = []
-            write_whole(self.state / name, data)
-            rosters |= dict.fromkeys(
-                exercises if self.listing.roster.worksheet and exercises else ["", *exercises], name
-            )
-            self.notes += apply_roster(self.register, self.listing, exercises, True, is_named)
-        elif self.download:
-            for exercise in exercises:
-                if name := rosters.get(exercise) or rosters.get("", ""):
-                    listing = Listing(read_roster(self.state / name))
-                    if exercise in rosters or not listing.roster.worksheet:
-                        rosters[exercise] = name
-                        apply_roster(self.register, listing, [exercise], False, is_named)
+    def tasks_for(self, jobs: list[tuple[str, Job]]) -> list[Task]:
+        """One for each student. The same files are graded once."""
+        tasks: dict[str, Task] = {}
+        for label, job in {job.place: (label, job) for label, job in reversed(jobs)}.values():
+            if results.is_outstanding(results.load(Path(job.place))):
+                tasks.setdefault(label, Task(label, [])).jobs.insert(0, job)
+        return sorted(tasks.values(), key=lambda task: task.label.casefold())
 
-    def find_tasks(self) -> list[Task]:
-        """Everyone is held to the same basis, also those who are not in this download."""
-        tasks = []
-        for student in self.register.students:
-            folder, fingerprints = self.out / student.folder, {}
-            for name, work in ((name, student.works[name]) for name in self.asked if name in student.works):
-                files = stored_files(folder, name)
-                if work.edited or not work.refusal:
-                    work.fingerprint = fingerprints[name] = digest_of(files, self.basis[name].encode())
-                elif not (folder / "results.json").exists():
-                    refused = results.not_graded(work.refusal)
-                    refused["extra_data"]["refused"] = True
-                    write_whole(folder / "results.json", json.dumps(refused, indent=2))
-            if fingerprints and results.outstanding(folder, fingerprints):
-                tasks.append(Task(str(folder), fingerprints))
-        return sorted(tasks, key=lambda task: task.folder.casefold())
+    def grade(self) -> None:
+        """Everyone is held to the same basis, also those who are not in this download. Then comes what the grader
+        skipped, and an override has reopened."""
+        register, tally = self.register, Tally(self.register)
+        works = [(one, name, work) for one in register.students for name, work in one.works.items()]
+        works = [
+            (one, name, work) for one, name, work in works if name in self.asked and (work.edited or not work.refusal)
+        ]
+        tasks = self.tasks_for([(one.label, tally.job(work, name)) for one, name, work in works])
+        students, settings = sum(not one.is_group for one in register.students), register.settings
+        show(f"{students} students, {len(tasks)} to be graded. SEED={settings.seed} RUBRIC={settings.rubric}")
+        self.run_tasks(tasks)
 
-    def grade(self, tasks: list[Task]) -> None:
+        parts = (
+            (one, part)
+            for one in register.students
+            if tally.has_overrides(one)
+            for part in tally.standing(one).parts.values()
+        )
+        tasks = self.tasks_for([(one.label, part.reopened) for one, part in parts if part.reopened])
+        if tasks and not self.options.undo:
+            show(f"Grading what an override has reopened, for {len(tasks)}.")
+            if not self.asked and (
+                fault := self.prepare(sorted({job.exercise for one in tasks for job in one.jobs}))["fault"]
+            ):
+                self.notes.append(f"{fault}\nRun the same command where the grader works, or add SLURM=1.")
+            else:
+                self.run_tasks(tasks)
+
+    def run_tasks(self, tasks: list[Task]) -> None:
         for round_number in range(ROUNDS):
             if not tasks:
                 return
             if round_number > 0:
-                print(f"The machine was at fault for {len(tasks)}. Trying those again.", flush=True)
+                show(f"The machine was at fault for {len(tasks)}. Trying those again.")
             if self.slurm:
                 self.slurm.run(self.command, tasks)
             else:
                 run_locally(self.command, tasks, self.options.jobs)
-            tasks = [task for task in tasks if results.ungraded(Path(task.folder), task.fingerprints)]
-            failed = [results.load(Path(task.folder))["extra_data"] for task in tasks]
-            if failed and all(extra.get("cause") == "no-sandbox" for extra in failed):
-                raise InputError(failed[0]["fault"])
+            failed = {task.label: own for task in tasks if (own := task.faults())}
+            tasks = [task for task in tasks if task.label in failed]
+            if failed and all(own[0].get("cause") == "no-sandbox" for own in failed.values()):
+                raise InputError(failed[tasks[0].label][0]["fault"])
 
     def report(self) -> Report:
-        return Reporter(self.out, self.register, self.book, self.notes).write()
+        report = Report(self.register, self.notes, self.sheet.data if self.sheet else b"")
+        write_whole(self.state / "written" / str(len(self.history.log)), b"")
+        return report

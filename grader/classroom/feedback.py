@@ -1,19 +1,16 @@
-"""Each student's feedback page, and the zips that return them all in one upload."""
+"""Each student's feedback, as a page and as Markdown."""
 
 from __future__ import annotations
 
 import base64
-import zipfile
 from pathlib import Path
 
-from . import results
-from .answers import stored_chapter
-from .intake import ANSWERS, DOCUMENTS
+from .markdown import markdown_of
 from .markup import Html, notices, table, tag, write_page
 from .register import Register
-from .results import Json, Row
+from .results import Json
 from .sheets import number
-from .storage import drafting, text_of
+from .storage import text_of, write_whole
 from .tally import ABSENT, REFUSED, Change, Part, Standing
 from .terms import Criterion, Terms
 
@@ -48,7 +45,7 @@ def criterion_line(criterion: Criterion, test: Json | None, part: Part) -> list[
     if mark and mark.points is not None:
         verdict = "marked" if criterion.by_person else "set by your instructor"
         points[:0] = [tag("del", number(test["score"])), " "] if test and test["score"] != mark.points else []
-    comment = [tag("div", tag("strong", "Comment: "), mark.comment, class_="said")] if mark and mark.comment else []
+    comment = [tag("div", tag("strong", "Comment:"), " ", mark.comment, class_="said")] if mark and mark.comment else []
     return [criterion.title, tag("span", verdict, class_=verdict), tag("span", *points), tag("div", seen, *comment)]
 
 
@@ -57,15 +54,13 @@ def change_line(change: Change) -> list[str]:
     return [change.title, "", tag("span", points), tag("div", change.comment, class_="said")]
 
 
-def exercise_section(out: Path, name: str, terms: Terms, part: Part, notes: list[str]) -> list[Html]:
+def exercise_section(name: str, terms: Terms, part: Part, notes: list[str]) -> list[Html]:
     if part.problem:
         said = [
             tag("p", f"{mark.criterion}: {mark.comment}", class_="said") for mark in part.marks.values() if mark.comment
         ]
         return [tag("h2", f"{name}: {part.problem}"), *notices(["\n".join(part.notes)]), *said]
-    folder = out / (part.sender.folder if part.sender else "")
-    outcome = results.load(folder) if part.is_by_grader else results.not_graded("")
-    tests = {test["name"]: test for test in results.tests_of(outcome, name)}
+    tests, details = part.tests, part.details
     lines = [criterion_line(criterion, tests.get(criterion.id), part) for criterion in terms.criteria]
     body = [
         tag("h2", f"{name}: {number(part.total)} point" + "s" * (part.total != 1)),
@@ -74,37 +69,34 @@ def exercise_section(out: Path, name: str, terms: Terms, part: Part, notes: list
     ]
     if not tests:
         return body
-    details = results.details_of(outcome, name)
-    body.append(
-        tag("p", f"Graded on {part.card or 'the emulator'}; SEED={details['seed']} repeats it.", class_="quiet")
-    )
+    commit = f" commit {part.work.commit}" if part.work.commit else ""
+    where = part.card or "the emulator"
+    body.append(tag("p", f"Graded{commit} on {where}; SEED={details['seed']} repeats it.", class_="quiet"))
     for test in (test for test in tests.values() if "\n" in test["output"]):
         body += [tag("h3", test["extra_data"]["title"]), tag("pre", test["output"])]
     return [
         *body,
         *notices(details["warnings"]),
-        *(picture(folder / file) for file in details["pictures"] if (folder / file).exists()),
+        *(picture(details["place"] / file) for file in details["pictures"] if (details["place"] / file).exists()),
         *([tag("pre", details["profile"])] if details["profile"] else []),
     ]
 
 
-def answers_section(out: Path, standing: Standing) -> list[Html]:
-    folders = {name: out / part.sender.folder for name, part in standing.parts.items() if part.sender}
-    files = [folder / "submission" / ANSWERS for folder in dict.fromkeys(folders.values())]
-    texts = [text_of(file.read_bytes()) for file in files if file.exists()]
+def answers_section(register: Register, standing: Standing) -> list[Html]:
+    senders = dict.fromkeys(part.sender for part in standing.parts.values() if part.sender)
+    texts = [text_of(register.history.read(name)) for sender in senders if (name := sender.answers)]
     body = [tag("pre", text, class_="prose") for text in texts]
-    for name, folder in folders.items():
-        chapter = stored_chapter(folder, name)
+    for name, part in standing.parts.items():
+        chapter = register.chapter(part.work)
         if chapter and not any(chapter in text for text in texts):
             body += [tag("h3", f"As handed in for {name}"), tag("pre", chapter, class_="prose")]
-    documents = [
-        file.name for folder in set(folders.values()) for file in (folder / "submission" / DOCUMENTS).glob("*")
-    ]
-    body += [tag("p", f"Handed in as a document: {', '.join(sorted(documents))}")] if documents else []
-    return [tag("h2", ANSWERS), *(body or [tag("p", "Not handed in.")])]
+    documents = sorted({Path(path).name for part in standing.parts.values() for path in part.work.documents})
+    body += [tag("p", f"Handed in as a document: {', '.join(documents)}")] if documents else []
+    return [tag("h2", "answers.md"), *(body or [tag("p", "Not handed in.")])]
 
 
-def write_feedback(out: Path, standing: Standing, row: Row, terms: dict[str, Terms]) -> None:
+def write_feedback(register: Register, standing: Standing) -> None:
+    row, terms = standing.row(), register.terms
     if row.total is None:
         body = [tag("p", "No total yet. " + WHY_NO_MARK.get(row.status, "This is no fault of the work."))]
     else:
@@ -117,32 +109,13 @@ def write_feedback(out: Path, standing: Standing, row: Row, terms: dict[str, Ter
     for name, own in terms.items():
         if name in standing.parts:
             part = standing.parts[name]
-            body += exercise_section(out, name, own, part, [note for note in part.notes if note not in said])
+            body += exercise_section(name, own, part, [note for note in part.notes if note not in said])
             said.update(part.notes)
         elif not standing.student.is_group:
             body.append(tag("h2", f"{name}: {ABSENT}"))
     if standing.changes:
         lines = ([line[0], *line[2:]] for line in map(change_line, standing.changes))
         body += [tag("h2", "Added to the total"), table(["What", "Points", "Comment"], lines)]
-    body += answers_section(out, standing)
-    for record in standing.records:
-        write_page(out / record.folder / PAGE, f"CUDA lab: {row.student.label}", body)
-
-
-def write_zips(out: Path, target: Path, register: Register, exercises: list[str]) -> list[str]:
-    """For those who handed these exercises in, under the download's own names. Returns a line on each zip."""
-    written = []
-    for platform in ("moodle", "canvas"):
-        replies, senders = {}, 0
-        for student in (student for student in register.students if student.platform == platform):
-            works = [student.works[name] for name in exercises if name in student.works]
-            senders += any(work.sender_id or work.reply for work in works)
-            if works := [work for work in works if work.reply]:
-                replies[max(works, key=lambda work: work.order).reply] = out / student.folder / PAGE
-        if senders:
-            path = target / f"feedback-{platform}.zip"
-            with drafting(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-                for name, page in replies.items():
-                    archive.write(page, name)
-            written.append(f"{path.name} has the pages of {len(replies)} of the {senders} who handed in there.")
-    return written
+    folder, title = register.history.out / row.student.folder, f"CUDA lab: {row.student.label}"
+    write_whole(folder / "feedback.md", "".join(map(markdown_of, [tag("h1", title), *body])).rstrip() + "\n")
+    write_page(folder / PAGE, title, body + answers_section(register, standing))

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from .answers import encoding_note
+from .answers import answered_chapters, encoding_note
 from .archives import DAMAGE, MB, Entry, RefusedError, archive_ending, is_clutter, open_archive
 from .includes import included_by, lab_headers
 from .naming import Attempt, folder_name
@@ -38,7 +38,7 @@ class Submission:
     files: dict[str, bytes] = field(default_factory=dict)  # by their paths under starter/
     notes: list[str] = field(default_factory=list)
     refusal: str = ""
-    attempts: dict[str, Attempt] = field(default_factory=dict)  # by path: the first that had the file as it counts
+    attempts: dict[str, list[Attempt]] = field(default_factory=dict)  # by path: those that had the file as it counts
     origins: dict[str, str] = field(default_factory=dict)  # by path: the entry of the download that held the file
     unknown_sources: list[str] = field(default_factory=list)  # CUDA files of no exercise that could be told
 
@@ -190,9 +190,10 @@ class Search:
 def is_ours(parts: tuple[str, ...]) -> bool:
     """Within a whole copied pack: what came with it, or what its Makefile made."""
     ours = ("build", "data", "emulator", "grader", "solutions", "third_party", "tools", "submission.tar.gz")
-    if parts[0] in (*ours, "docs", "opencl", "handout.md") or parts[:2] == ("starter", "common"):
+    if parts[0] in (*ours, "docs", "opencl", "handout", "handout.md", "README.md") or parts[0].startswith("."):
         return True
-    return parts[-1].endswith(".new") or (len(parts) == 1 and parts[0].startswith("cuda-"))
+    is_program = len(parts) == 1 and parts[0].startswith("cuda-")
+    return is_program or parts[-1].endswith(".new") or parts[:2] == ("starter", "common")
 
 
 def gather(uploads: list[tuple[Attempt, Entry]], wanted: dict[str, str]) -> Submission:
@@ -223,7 +224,13 @@ def gather(uploads: list[tuple[Attempt, Entry]], wanted: dict[str, str]) -> Subm
         if paths.keys() & chosen.keys():
             submission.notes.append("Handed in more than once: the latest copy of each file counts")
         chosen |= {path: copy for path, copy in found.items() if path not in chosen or not copy.is_stub(path)}
-        submission.attempts |= {path: attempt for path in paths if search.has(path, chosen[path])}
+        same = [path for path in paths if search.has(path, chosen[path])]
+        if ANSWERS in paths:  # each exercise's chapter has a time of its own
+            chapters = answered_chapters(chosen[ANSWERS].data)
+            copies = [*search.copies.get(ANSWERS, {}).values(), *search.misnamed.get(ANSWERS, {}).values()]
+            same += [path for one in copies for path, _ in answered_chapters(one.data).items() & chapters.items()]
+        for path in same:
+            submission.attempts.setdefault(path, []).append(attempt)
         for path, copy in search.documents.items():
             submission.files.setdefault(path, copy.data)
             submission.origins.setdefault(path, copy.origin)

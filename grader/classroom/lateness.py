@@ -6,10 +6,10 @@ import math
 from datetime import datetime, timedelta
 
 from .dates import spell
-from .marks import Mark
-from .register import Work
+from .history import Mark
 from .sheets import number
 from .terms import Terms
+from .works import Work
 
 DAY = timedelta(days=1)
 

@@ -27,27 +27,28 @@ figure { margin: 1rem 0 } img { max-width: 100%; image-rendering: pixelated } fi
 body:has(.sides) { max-width: 110rem }
 .sides { display: grid; grid-template-columns: minmax(0, 1fr) minmax(0, 1fr); gap: 2rem; align-items: start }
 .sides pre { white-space: pre-wrap; overflow-wrap: anywhere } .sides h3 { margin: 1rem 0 .3rem }
+section { overflow-wrap: anywhere; border-top: 1px solid #ccd3dc } code { background: #f4f6f9 }
 .pinned { position: sticky; top: 1rem } .model { background: #e9f4ec; padding: .7rem }
 """
 
 
-INLINE = ("a", "code", "del", "mark", "span", "strong")
+INLINE = ("a", "code", "del", "em", "mark", "span", "strong")
 
 
 class Html(str):
     """Markup. Any other string is text, and is escaped wherever it is put."""
 
-    __slots__ = ()
+    name = ""
+    children: tuple[str, ...] = ()
 
 
 def tag(name: str, /, *children: str, **attributes: str) -> Html:
     listed = "".join(f' {key.rstrip("_")}="{escape(value)}"' for key, value in attributes.items())
     inner = "".join(child if isinstance(child, Html) else escape(child) for child in children)
-    return Html(
-        f"<{name}{listed}>"
-        + ("" if name in ("img", "meta") else f"{inner}</{name}>")
-        + ("" if name in INLINE else "\n")
-    )
+    end = "" if name in ("img", "meta") else f"{inner}</{name}>"
+    node = Html(f"<{name}{listed}>{end}" + "\n" * (name not in INLINE))
+    node.name, node.children = name, children
+    return node
 
 
 def link(text: str, path: str) -> Html:
@@ -58,7 +59,7 @@ def notices(texts: Iterable[str]) -> list[Html]:
     return [tag("p", text, class_="notice") for text in texts]
 
 
-def table(header: list[str], lines: Iterable[list[str]], kind: str = "") -> Html:
+def table(header: Sequence[str], lines: Iterable[Sequence[str]], kind: str = "") -> Html:
     body = [tag("tr", *(tag("td", cell) for cell in line)) for line in lines]
     return (
         tag("table", tag("tr", *(tag("th", cell) for cell in header)), *body, class_=kind)

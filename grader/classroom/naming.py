@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from .archives import Entry, archive_ending, is_clutter
+from .dates import read_date
 
 # Jan Novák_123_assignsubmission_file_/cuda_blur.cu, or with the file's name in place of the folder's end
 # A group has its own name and number there, and the group of those who are in none has no number.
@@ -22,11 +23,6 @@ CANVAS = re.compile(
 )
 # 123-45 - Jan Novák - Mar 5, 2026 1159 PM/cuda_blur.cu, or with " - cuda_blur.cu"
 D2L = re.compile(r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<date>[^-]*?\d{4}[^-]*?)(?: - (?P<file>.+))?", re.DOTALL)
-MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-D2L_DATE = re.compile(
-    r"(?P<before>\d+)? ?(?P<month>[a-z]{3})[a-z.]* ?(?P<after>\d\d?)?,? (?P<year>\d{4}),?\s"
-    r"(?P<hour>\d\d?)[:_.]?(?P<minute>\d\d)\s?(?P<half>[ap]m)?"
-)
 
 GROUP_WORD = re.compile(
     r"(group|team|pair|duo|gruppe|gruppo|groupe|grupo|grupa|groep|ryhmä|skupina|tým|dvojice|équipe|equipo|binôme)s?"
@@ -43,15 +39,10 @@ class Student:
     name: str
     platform: str = ""  # moodle, canvas or d2l
     platform_id: str = ""
-    label: str = ""  # unique in the class
+    label: str = ""  # with the id, where the download has a namesake
     late: bool = False
     uploads: list[tuple[Attempt, Entry]] = field(default_factory=list)
     reply: str = ""  # the name under which the platform takes a feedback page back
-    home: str = ""  # the folder in OUT, once there is one. It stays when the label changes
-
-    @property
-    def folder(self) -> str:
-        return self.home or folder_name(self.label)
 
 
 def folder_name(label: str) -> str:
@@ -62,19 +53,10 @@ def folder_name(label: str) -> str:
     return text.encode()[:longest_bytes].decode(errors="ignore") + ("_" if is_taken else "")
 
 
-def looks_like_a_group(student: Student) -> bool:
-    """Moodle names a group's folder just as a person's. Only its worksheet tells for sure."""
-    return not student.platform_id or GROUP_WORD.search(student.name) is not None
-
-
 def d2l_attempt(date: str) -> Attempt:
-    """Empty for a date in another language. Differing files of such attempts are then an ambiguity."""
-    found = D2L_DATE.fullmatch(date.lower())
-    if not found or found["month"] not in MONTHS:
-        return ()
-    hour = int(found["hour"]) % 12 + (12 if found["half"] == "pm" else 0) if found["half"] else int(found["hour"])
-    day = int(found["before"] or found["after"] or 0)
-    return (int(found["year"]), MONTHS.index(found["month"]) + 1, day, hour, int(found["minute"]))
+    """Empty for a date that cannot be read. Differing files of such attempts are then an ambiguity."""
+    time = read_date(re.sub(r"(\d{4},?\s\d\d?)[:_.]?(\d\d\s?([AaPp][Mm])?)$", r"\1:\2", date))
+    return tuple(time.timetuple()[:5]) if time else ()
 
 
 def identify(entry: Entry) -> tuple[Student, Attempt, Entry] | None:
@@ -92,6 +74,10 @@ def identify(entry: Entry) -> tuple[Student, Attempt, Entry] | None:
         elif platform == "moodle":
             ending = "_" if found["file"] else f"{found['end'] or ''}/"
             student.reply = f"{found['prefix']}file{ending}feedback.html"
+        else:
+            student.reply = (
+                first.removesuffix(found["file"]) + "feedback.html" if found["file"] else f"{first}/feedback.html"
+            )
         own_parts = ((found["file"],) if found["file"] else ()) + rest
         return student, attempt, replace(entry, parts=own_parts or (first,))
     if rest and first not in ("", ".."):
@@ -132,21 +118,12 @@ def sort_by_student(entries: list[Entry], own_names: set[str]) -> tuple[list[Stu
             sender, attempt, own_entry = found
             student = students.setdefault((sender.platform, sender.platform_id or sender.name), sender)
             student.late |= sender.late
-            student.reply = sender.reply or student.reply
+            is_latest = all(attempt >= other for other, _ in student.uploads)
+            student.reply = sender.reply if sender.reply and (is_latest or not student.reply) else student.reply
             student.uploads.append((attempt, own_entry))
         elif entry.parts[-1] != "index.html":  # D2L's table of contents
             strays.append(entry.name)
-    label_uniquely([students[key] for key in sorted(students)])
-    return sorted(students.values(), key=lambda student: student.label.casefold()), strays
-
-
-def label_uniquely(students: list[Student]) -> None:
-    namesakes = Counter(student.name for student in students)
-    by_folder = defaultdict(list)
-    for student in students:
-        has_namesake = namesakes[student.name] > 1 and student.platform_id
-        student.label = f"{student.name} ({student.platform_id})" if has_namesake else student.name
-        by_folder[student.folder].append(student)
-    for clashing in by_folder.values():
-        for number, student in enumerate(clashing[1:], 2):
-            student.label = f"({number}) {student.label}"
+    namesakes = Counter(student.name for student in students.values())
+    for student in students.values():
+        student.label = student.name + f" ({student.platform_id})" * (namesakes[student.name] > 1)
+    return sorted(students.values(), key=lambda student: (student.label.casefold(), student.label)), strays

@@ -10,16 +10,15 @@ from pathlib import Path
 
 from .feedback import PAGE
 from .markup import Html, chart, link, notices, table, tag, write_page
-from .naming import Student
-from .results import Row
+from .register import Enrolled
 from .sheets import number
-from .tally import ROUTINE_NOTES, Part, Standing
+from .tally import ROUTINE_NOTES, Part, Row, Standing
 
 MOST_LISTED = 15
 BINS = 12
 
 
-def feedback_link(student: Student) -> Html:
+def feedback_link(student: Enrolled) -> Html:
     return link(student.label, f"{student.folder}/{PAGE}")
 
 

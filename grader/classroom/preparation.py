@@ -27,12 +27,17 @@ def examine(command: list[str], harness: str, seed: str, exercises: list[str]) -
     return {"fault": results.fault_of(outcome), "basis": basis}
 
 
-def main(folder: Path) -> int:
-    plan = json.loads((folder / "plan.json").read_bytes())
+def build_grader(harness: str, exercises: list[str]) -> bool:
     # The variables that were typed after `make` hold here too. The front end's count of jobs does not.
     variables = "-- " + f" {os.environ.get('MAKEFLAGS', '')}".partition(" -- ")[2]
     environment = {**os.environ, "MAKEFLAGS": variables, "MAKELEVEL": "0", "MFLAGS": ""}
-    if subprocess.call(["make", f"harness-{Path(plan['harness']).name}"], env=environment) != 0:
+    goal = [f"harness-{Path(harness).name}", f"EXERCISE={' '.join(exercises)}"]
+    return subprocess.call(["make", *goal], env=environment) == 0
+
+
+def main(folder: Path) -> int:
+    plan = json.loads((folder / "plan.json").read_bytes())
+    if not build_grader(plan["harness"], plan["exercises"]):
         return 1
     try:
         # One node's fault says nothing about the next one.

@@ -2,101 +2,99 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
-from .answers import MODEL_ANSWERS, by_question, numbered_items, questions, stored_chapter
-from .intake import DOCUMENTS
+from .answers import MODEL_ANSWERS, by_question, numbered_items, questions
+from .markdown import inline, rendered
 from .markup import Html, link, table, tag, write_page
-from .sheets import number
+from .register import Register
+from .sheets import key_of, number
+from .storage import write_whole
 from .tally import Part
-from .terms import Criterion, Terms
+from .terms import Criterion
 
-FOLDER = "questions"
-LONGEST_SOURCE = 60000
-
-
-def formatted(markdown: str) -> list[str]:
-    """Bold and code, for the lab's own texts."""
-    pieces = re.split(r"(\*\*.+?\*\*|`.+?`)", markdown)
-    return [
-        piece if at % 2 == 0 else tag("code" if piece[0] == "`" else "strong", piece.strip("*`"))
-        for at, piece in enumerate(pieces)
-    ]
+FOLDER, ANONYMOUS = "questions", "-anonymous"
+LONGEST_TEXT = 60000
 
 
-def entry(out: Path, part: Part, criteria: list[Criterion], shown: list[Html]) -> Html:
+def entry(register: Register, part: Part, criteria: list[Criterion], shown: list[Html], is_named: bool) -> Html:
+    """A document is linked under a name that does not tell whose it is."""
     assert part.sender
-    folder = part.sender.folder
-    documents = sorted((out / folder / "submission" / DOCUMENTS).glob("*"))
-    marks = [
-        f"{one.id}: {number(mark.points) or '-'} of {number(one.points)}. {mark.comment}"
-        if mark
-        else f"{one.id}: no mark yet"
-        for one in criteria
-        for mark in [part.marks.get(one.id)]
-    ]
-    return tag(
-        "section",
-        tag("h3", link(part.sender.label, f"../{folder}/feedback.html")),
-        *shown,
-        *(tag("p", "Handed in: ", link(file.name, f"../{file.relative_to(out)}")) for file in documents),
-        *(tag("p", mark, class_="quiet said") for mark in marks),
-    )
+    heading = link(part.sender.label, f"../{part.sender.folder}/feedback.html") if is_named else part.sender.alias
+    body = [tag("h3", heading), *shown]
+    for path, digest in part.work.documents.items():
+        ending = key_of(Path(path).suffix).replace("html", "txt")
+        copy = register.history.out / FOLDER / "documents" / f"{digest[:12]}.{ending}"
+        if not copy.exists():
+            write_whole(copy, register.history.read(digest))
+        body.append(tag("p", "Handed in: ", link(Path(path).name if is_named else copy.name, f"documents/{copy.name}")))
+    for one in criteria:
+        mark = part.marks.get(one.id)
+        words = (
+            f"{number(mark.points) or '-'} of {number(one.points)}. {mark.comment * is_named}"
+            if mark
+            else "no mark yet"
+        )
+        body.append(tag("p", f"{one.id}: {words}", class_="quiet said"))
+        body += [tag("p", "The work has changed since this mark.", class_="notice")] if one.id in part.stale else []
+    return tag("section", *body)
 
 
 def answer_to(question: int, answers: dict[int, str]) -> list[Html]:
-    if question in answers:
-        return [tag("pre", answers[question], class_="prose")]
-    if 0 in answers:
-        return [tag("p", "Under no question:", class_="quiet"), tag("pre", answers[0], class_="prose")]
-    return [tag("p", "No answer in answers.md.", class_="quiet")]
+    text = answers.get(question) or answers.get(0, "")
+    words = "" if question in answers else "Under no question:" if text else "No answer in answers.md."
+    return [tag("p", words, class_="quiet")] * bool(words) + (
+        rendered(text) if len(text) < LONGEST_TEXT else [tag("pre", text)]
+    )
 
 
-def all_work(folder: Path, exercise: str) -> list[Html]:
-    files = sorted(file for file in (folder / "submission" / exercise).rglob("*") if file.is_file())
-    return [
-        tag(
-            "details",
-            tag("summary", file.name),
-            tag("pre", file.read_bytes()[:LONGEST_SOURCE].decode(errors="replace")),
-        )
-        for file in files
-    ] + [tag("details", tag("summary", "answers.md"), tag("pre", stored_chapter(folder, exercise), class_="prose"))]
+def all_work(register: Register, part: Part) -> list[Html]:
+    texts = {path: register.history.read(name)[:LONGEST_TEXT] for path, name in sorted(part.work.files.items())}
+    files = [
+        tag("details", tag("summary", path), tag("pre", text.decode(errors="replace"))) for path, text in texts.items()
+    ]
+    return [*files, tag("details", tag("summary", "answers.md"), *rendered(register.chapter(part.work)[:LONGEST_TEXT]))]
 
 
-def write_one(path: Path, title: str, entries: list[Html], beside: list[Html], criteria: list[Criterion]) -> None:
+def write_both(
+    register: Register, title: str, shown: list[tuple[Part, list[Html]]], beside: list[Html], criteria: list[Criterion]
+) -> list[str]:
+    """With names, and without them in an order that tells nothing. Returns a link to each."""
+    name = title.replace(" ", "-").replace("/", "-")
     how = [
         tag("p", f"Give up to {number(one.points)} in the rows of marks.csv that say ", tag("code", one.id), ".")
         for one in criteria
     ] or [tag("p", "The rubric gives no points for this question.", class_="quiet")]
-    sides = tag("div", tag("div", *entries), tag("div", *beside, *how, class_="pinned"), class_="sides")
-    write_page(path, title, [tag("p", link("The class", "../index.html")), sides])
+    for ending, other, words in (("", ANONYMOUS, "Hide the names"), (ANONYMOUS, "", "Show the names")):
+        if ending:
+            shown = sorted(shown, key=lambda one: one[0].sender.alias if one[0].sender else "")
+            how += [tag("p", "A sheet of marks takes the code above an answer as its student.")] * bool(criteria)
+        entries = (entry(register, part, criteria, own, not ending) for part, own in shown)
+        sides = tag("div", tag("div", *entries), tag("div", *beside, *how, class_="pinned"), class_="sides")
+        links = tag("p", link("The class", "../index.html"), " | ", link(words, f"{name}{other}.html"))
+        write_page(register.history.out / FOLDER / f"{name}{ending}.html", title, [links, sides])
+    return [
+        tag("span", link(text, f"{FOLDER}/{name}{end}.html")) for text, end in ((title, ""), ("no names", ANONYMOUS))
+    ]
 
 
-def write_question_pages(out: Path, terms: dict[str, Terms], parts: dict[str, list[Part]]) -> Html:
+def write_question_pages(register: Register, parts: dict[str, list[Part]]) -> Html:
     """`parts` has one for each sender. A person's criterion without a question gets a page with the code.
     Returns a table of the pages."""
     listed: list[list[str]] = []
-    for exercise, own in terms.items():
-        folders = [out / part.sender.folder for part in parts[exercise] if part.sender]
-        answers = [by_question(stored_chapter(folder, exercise), exercise) for folder in folders]
+    for exercise, own in register.terms.items():
+        answers = [(part, by_question(register.chapter(part.work), exercise)) for part in parts[exercise]]
         by_person = [criterion for criterion in own.criteria if criterion.by_person]
         for at, question in questions(exercise).items():
-            criteria = [criterion for criterion in by_person if criterion.question == at]
             model = numbered_items(MODEL_ANSWERS, exercise).get(at, f"There is none in {MODEL_ANSWERS}.")
-            beside = [tag("h3", *formatted(question)), tag("p", *formatted(model), class_="model")]
-            entries = [entry(out, part, criteria, answer_to(at, one)) for part, one in zip(parts[exercise], answers)]
-            path = f"{FOLDER}/{exercise}-{at}.html"
-            write_one(out / path, f"{exercise}, question {at}", entries, beside, criteria)
-            answered = f"{sum(at in one for one in answers)} of {len(answers)}"
-            listed.append(
-                [tag("span", link(f"{exercise} {at}", path)), tag("div", *formatted(question)), tag("span", answered)]
+            beside = [tag("h3", *inline(question)), tag("p", *inline(model), class_="model")]
+            shown = [(part, answer_to(at, one)) for part, one in answers]
+            links = write_both(
+                register, f"{exercise} {at}", shown, beside, [one for one in by_person if one.question == at]
             )
-        for criterion in (criterion for criterion in by_person if not criterion.question):
-            shown = (all_work(folder, exercise) for folder in folders)
-            entries = [entry(out, part, [criterion], one) for part, one in zip(parts[exercise], shown)]
-            path = f"{FOLDER}/{criterion.id.replace('/', '-')}.html"
-            write_one(out / path, criterion.id, entries, [tag("h3", criterion.title)], [criterion])
-            listed.append([link(criterion.id, path), criterion.title, ""])
-    return table(["Page", "Question", "Answered"], listed)
+            answered = f"{sum(at in one for _, one in answers)} of {len(answers)}"
+            listed.append([*links, tag("div", *inline(question)), tag("span", answered)])
+        for one in (criterion for criterion in by_person if not criterion.question):
+            shown = [(part, all_work(register, part)) for part in parts[exercise]]
+            listed.append([*write_both(register, one.id, shown, [tag("h3", one.title)], [one]), one.title, ""])
+    return table(["Page", "", "Question", "Answered"], listed)

@@ -1,18 +1,18 @@
-"""One student's results.json, which has every exercise that was graded, and the row that the reports make of it."""
+"""The grader's results. A class keeps them by fingerprint, one exercise each, as a cache beside its history."""
 
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .naming import Student
-from .storage import next_free, write_whole
-
 Json = dict[str, Any]
 OWN_KEYS = ("card", "seed", "provisional", "notes")  # exercises that were graded at different times differ in these
-WAITING = "Grading has not reached this submission. Run the same command again."
+WAITING = "Grading has not reached this submission. Run again with its EXERCISE="
+
+
+def place_of(state: Path, fingerprint: str) -> Path:
+    return state / "results" / fingerprint
 
 
 def load(folder: Path) -> Json:
@@ -31,10 +31,6 @@ def not_graded(reason: str) -> Json:
     }
 
 
-def exercise_of(test: Json) -> str:
-    return str(test["name"].split("/")[0])
-
-
 def details_of(results: Json, exercise: str) -> Json:
     """Always with a `fault`, which is empty where the exercise has marks."""
     extra = results["extra_data"]
@@ -42,50 +38,12 @@ def details_of(results: Json, exercise: str) -> Json:
     return {**{key: extra[key] for key in OWN_KEYS if key in extra}, **extra["exercises"].get(exercise, absent)}
 
 
-def tests_of(results: Json, exercise: str) -> list[Json]:
-    return [test for test in results["tests"] if exercise_of(test) == exercise]
+def tests_of(results: Json, exercise: str) -> dict[str, Json]:
+    return {test["name"]: test for test in results["tests"] if test["name"].startswith(exercise + "/")}
 
 
-def add(folder: Path, outcome: Json, fingerprints: dict[str, str]) -> None:
-    """Replaces the marks of the exercises that `fingerprints` names, and keeps those of the others."""
-    earlier = load(folder)
-    kept = {name: details_of(earlier, name) for name in earlier["extra_data"]["exercises"] if name not in fingerprints}
-    new = {name: details_of(outcome, name) | {"fingerprint": digest} for name, digest in fingerprints.items()}
-    tests = [test for test in earlier["tests"] if exercise_of(test) in kept] + outcome["tests"]
-    is_graded = not any(details["fault"] for details in (kept | new).values())
-    merged = {**outcome, "tests": tests}
-    merged["extra_data"] = outcome["extra_data"] | {"graded": is_graded, "exercises": kept | new}
-    merged["extra_data"]["fingerprint"] = "+".join(one.get("fingerprint", "") for one in (kept | new).values())
-    merged.pop("score", None)
-    if is_graded:
-        merged["score"] = round(sum(test["score"] for test in tests), 4)
-    if kept:
-        merged["output"] += f"\nThis report leaves out what was graded earlier: {', '.join(kept)}.\n"
-
-    if any(not details_of(earlier, name)["fault"] for name in fingerprints):
-        previous = folder / "previous-results.json"
-        if previous.exists():
-            write_whole(next_free(folder / "earlier", "results-{}.json"), previous.read_bytes())
-        write_whole(previous, json.dumps(earlier, indent=2))
-    write_whole(folder / "results.json", json.dumps(merged, indent=2))
-
-
-def ungraded(folder: Path, fingerprints: dict[str, str]) -> dict[str, str]:
-    """Those that have no marks yet."""
-    results = load(folder)
-    return {name: digest for name, digest in fingerprints.items() if fault_in(results, name, digest)}
-
-
-def outstanding(folder: Path, fingerprints: dict[str, str]) -> dict[str, str]:
-    """Also those whose marks lack what a GPU could not trace. Another run may find one that can."""
-    untraced = {exercise_of(test) for test in load(folder)["tests"] if test["extra_data"].get("cause") == "no-trace"}
-    return ungraded(folder, fingerprints) | {name: fingerprints[name] for name in fingerprints if name in untraced}
-
-
-def fault_in(results: Json, exercise: str, fingerprint: str) -> str:
-    """Why there is no mark. A stale one must not stand in for the new one."""
-    details = details_of(results, exercise)
-    return str(details["fault"] or ("" if details.get("fingerprint", "") == fingerprint else WAITING))
+def is_untraced(test: Json) -> bool:
+    return bool(test["extra_data"].get("cause") == "no-trace")
 
 
 def fault_of(results: Json) -> str:
@@ -93,18 +51,20 @@ def fault_of(results: Json) -> str:
     return str(extra["fault"] or next((one["fault"] for one in extra["exercises"].values() if one["fault"]), ""))
 
 
-@dataclass
-class Row:
-    """What the class-wide reports need of one student, for the term or for some exercises. Thousands fit."""
+def is_outstanding(results: Json) -> bool:
+    """Also where a GPU could not trace. Another run may find one that can."""
+    return bool(fault_of(results)) or any(map(is_untraced, results["tests"]))
 
-    student: Student
-    status: str  # graded, provisional, incomplete, refused, not graded or not handed in
-    total: float | None
-    card: str
-    notes: list[str]
-    points: dict[str, float] = field(default_factory=dict)  # by criterion
-    provisional: bool = False
-    missing: list[str] = field(default_factory=list)  # the criteria that await a person's mark
-    remarks: list[str] = field(default_factory=list)  # what people have set or said, and penalties
-    listed_ids: list[str] = field(default_factory=list)  # in rosters
-    held_back: str = ""  # why the mark must not go to the platform under this id
+
+def merged(outcomes: dict[str, Json]) -> Json:
+    """One result of those of several exercises."""
+    details = {name: details_of(outcome, name) for name, outcome in outcomes.items()}
+    tests = [test for name, outcome in outcomes.items() for test in tests_of(outcome, name).values()]
+    *_, last = outcomes.values()
+    is_graded = not any(one["fault"] for one in details.values())
+    extra = last["extra_data"] | {"graded": is_graded, "exercises": details}
+    extra |= {"provisional": True} if any(one.get("provisional") for one in details.values()) else {}
+    extra["fingerprint"] = "+".join(one.get("fingerprint", "") for one in details.values())
+    whole = {key: value for key, value in last.items() if key != "score"} | {"tests": tests, "extra_data": extra}
+    whole["output"] = "\n".join(dict.fromkeys(outcome["output"] for outcome in outcomes.values()))
+    return whole | ({"score": round(sum(test["score"] for test in tests), 4)} if is_graded else {})

@@ -13,18 +13,20 @@ import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import astuple
 from pathlib import Path
 
 from .results import Json
-from .storage import InputError, write_whole
+from .storage import InputError, show, write_whole
 from .task import Task, grade
 
 POLL_SECONDS = 3
 LARGEST_ARRAY = 1000
 QUEUE_FULL = re.compile(r"MaxSubmit|GrpSubmit|job submit limit|temporarily unable to accept", re.IGNORECASE)
 HELD_BY_SLURM = re.compile(r"requeued.held|JobHoldMaxRequeue|job.requeued.in.held", re.IGNORECASE)
-NEVER_STARTS = re.compile(r"Partition(Time|Node)Limit|\w+Per(Job|Node)(Limit)?$")
+NEVER_STARTS = re.compile(
+    r"Partition((Time|Node)Limit|Config)|BadConstraints|Invalid(Account|QOS)|(Account|QOS)NotAllowed|QOSMin"
+    r"|MaxMemPerLimit|\w+Per(Job|Node)(Limit)?$"
+)
 USUAL_REASONS = {"None", "Priority", "Resources", "JobArrayTaskLimit", "Prolog"}
 LOG_LINES = 12
 
@@ -47,7 +49,7 @@ def run_locally(command: list[str], tasks: list[Task], jobs: int) -> None:
     pool, progress = ThreadPoolExecutor(jobs), Progress(len(tasks))
     try:
         for count, (task, _) in enumerate(zip(tasks, pool.map(lambda task: grade(command, task), tasks)), 1):
-            print(f"{progress.line(count)}  {Path(task.folder).name}", flush=True)
+            show(f"{progress.line(count)}  {task.label}")
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -74,6 +76,7 @@ class Slurm:
         self.name = "cuda-lab-" + hashlib.sha256(bytes(state)).hexdigest()[:10]
         self.own_jobs = [f"--user={getpass.getuser()}", f"--name={self.name}"]
         self.told = set(USUAL_REASONS)
+        self.last_reasons: set[str] = set()
 
     def reasons(self) -> set[str]:
         """Why each job waits. Without --all, hidden partitions are left out."""
@@ -82,11 +85,12 @@ class Slurm:
     def is_busy(self) -> bool:
         """A task that Slurm has requeued and held would wait for ever. It is dropped, and so tried again."""
         reasons = self.reasons()
-        hopeless = next(filter(NEVER_STARTS.match, reasons), None)
+        hopeless = next(filter(NEVER_STARTS.match, reasons & self.last_reasons), None)  # some pass at once
+        self.last_reasons = reasons
         if hopeless or (reasons and all(map(HELD_BY_SLURM.search, reasons))):
             ask_slurm("scancel", *self.own_jobs)
         if hopeless:
-            raise InputError(f"Slurm would never start these jobs ({hopeless}). Change SBATCH_OPTIONS in site.mk.")
+            raise InputError(f"Slurm would never start these jobs ({hopeless}). Check the settings in site.mk.")
         for reason in sorted(reasons - self.told):
             print(f"A job waits, and Slurm's reason is: {reason}", flush=True)
         self.told |= reasons
@@ -154,9 +158,7 @@ class Slurm:
         batch = Path(tempfile.mkdtemp(prefix="array-", dir=self.state))
         while True:
             size = min(self.array_size, len(tasks))
-            write_whole(
-                batch / "plan.json", json.dumps({"command": command, "tasks": list(map(astuple, tasks[:size]))})
-            )
+            write_whole(batch / "plan.json", json.dumps({"command": command, "tasks": tasks[:size]}, default=vars))
             try:
                 job = self.sbatch("task", batch, "%a.log", f"--array=0-{size - 1}%{self.throttle}")
             except InputError as error:

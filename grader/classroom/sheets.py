@@ -41,12 +41,26 @@ def read_number(cell: str) -> float | None:
 
 def key_of(text: str) -> str:
     """Only the letters and digits, in lower case, which is what survives platforms and typing alike."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFC", text).casefold()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
-def csv_text(table: Table) -> str:
+def plain(name: str) -> str:
+    return " ".join(name.casefold().split())
+
+
+def words_of(name: str) -> set[str]:
+    return set(map(key_of, name.split()))
+
+
+def whole_number(cell: str) -> str:
+    """An id as it was before a spreadsheet made 101.0 or 1,001 of it. Other text stays as it is."""
+    found = re.fullmatch(r"(\d{1,3}(?:[,.\s']\d{3})+|\d+)(?:[.,]00?)?", cell)
+    return re.sub(r"\D", "", found[1]) if found else cell
+
+
+def csv_text(table: Table, delimiter: str = ",") -> str:
     text = io.StringIO()
-    csv.writer(text).writerows(table)
+    csv.writer(text, delimiter=delimiter).writerows(table)
     return text.getvalue()
 
 
@@ -54,18 +68,20 @@ def write_csv(path: Path, table: Table) -> None:
     write_whole(path, csv_text([[as_text(cell) for cell in line] for line in table]))
 
 
-def read_sheet(path: Path, is_telling: Callable[[list[str]], bool], lacking: str) -> tuple[Table, int]:
-    """All rows, and the index of the first that `is_telling`. That row also shows what separates the cells."""
+def read_sheet(
+    data: bytes, name: str, is_telling: Callable[[list[str]], bool], lacking: str, delimiters: str = ",;\t|"
+) -> tuple[Table, int, str]:
+    """All rows, the index of the first that `is_telling`, and the delimiter with which it is."""
     try:
-        text = unicodedata.normalize("NFC", text_of(path.read_bytes(), "strict"))
+        text = unicodedata.normalize("NFC", text_of(data, "strict"))
     except UnicodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
-    for delimiter in ",;\t|":
+        raise InputError(f"{name} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
+    for delimiter in delimiters:
         try:
             table = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
         except csv.Error:
             continue
         for at, row in enumerate(table):
             if is_telling(row):
-                return table, at
-    raise InputError(f"{path} {lacking}")
+                return table, at, delimiter
+    raise InputError(f"{name} {lacking}")

@@ -53,8 +53,10 @@ def drafting(path: Path) -> Iterator[Path]:
 
 
 def write_whole(path: Path, data: bytes | str) -> None:
-    with drafting(path) as draft:
-        draft.write_bytes(data.encode(errors="replace") if isinstance(data, str) else data)
+    content = data.encode(errors="replace") if isinstance(data, str) else data
+    if not path.is_file() or path.read_bytes() != content:
+        with drafting(path) as draft:
+            draft.write_bytes(content)
 
 
 def next_free(folder: Path, pattern: str) -> Path:

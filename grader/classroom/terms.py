@@ -26,6 +26,8 @@ class Criterion:
     bonus: bool = False
     by_person: bool = False
     question: int = 0  # its number in the exercise's chapter of answers.md
+    needs: list[str] = field(default_factory=list)  # like implied_by, by their ids
+    implied_by: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -78,7 +80,8 @@ def read_sections(path: str) -> list[Section]:
 
 
 def read_criterion(section: Section) -> Criterion:
-    if section.name.partition("/")[2] in (ADJUSTMENT, EXTENSION, LATE):
+    exercise, _, name = section.name.partition("/")
+    if name in (ADJUSTMENT, EXTENSION, LATE):
         raise InputError(f"{section.place}: [{section.name}] has a meaning in a sheet of marks. Choose another name.")
     return Criterion(
         section.name,
@@ -87,6 +90,8 @@ def read_criterion(section: Section) -> Criterion:
         bonus=section.text("bonus") == "yes",
         by_person=section.text("check") == "person",
         question=int(section.number("question", default="0")),
+        needs=[f"{exercise}/{one}" for one in section.text("needs").replace(",", " ").split()],
+        implied_by=[f"{exercise}/{one}" for one in section.text("implied_by").replace(",", " ").split()],
     )
 
 

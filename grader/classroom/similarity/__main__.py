@@ -5,9 +5,11 @@ from __future__ import annotations
 import importlib.util
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from ..course import open_register
 from ..markup import Html, link, notices, table, tag, write_page
+from ..migration import open_history
+from ..register import Register
 from ..sheets import write_csv
 from ..storage import InputError, path_of, show
 from ..terms import choose_exercises
@@ -32,14 +34,14 @@ def side(source: Source, passages: list[tuple[int, int]]) -> Html:
     return tag("div", tag("h2", source.name), tag("pre", *pieces, source.text[done:]))
 
 
-def compare(out: Path, earlier: str, typed: str) -> None:
+def compare(out: Path, scratch: Path, earlier: str, typed: str) -> None:
     if not importlib.util.find_spec("copydetect"):
         raise InputError(INSTALL)
     from .ranking import Ranking
 
     if not (out / ".class").exists():
         raise InputError(f"{out} holds no class. Run make grade-class first.")
-    register = open_register(out)
+    register = Register(open_history(out, scratch))
     exercises = choose_exercises(typed, register.terms)
     notes: list[str] = []
     others = of_earlier_years(path_of(earlier), list(register.terms), notes) if earlier else []
@@ -50,7 +52,7 @@ def compare(out: Path, earlier: str, typed: str) -> None:
         stale.unlink()
     found, body = [], []
     for exercise in exercises:
-        students = list(of_the_class(out, register, exercise))
+        students = list(of_the_class(register, exercise))
         references = [*solutions(exercise), *(source for source in others if source.exercise == exercise)]
         ranking = Ranking(students + references, given_code(exercise))
         pairs = ranking.pairs(max(LEAST_PAIRS, PAIRS_A_STUDENT * len(students)))
@@ -78,7 +80,8 @@ def compare(out: Path, earlier: str, typed: str) -> None:
 
 if __name__ == "__main__":
     try:
-        compare(path_of(sys.argv[1]), *sys.argv[2:])
+        with TemporaryDirectory() as folder:
+            compare(path_of(sys.argv[1]), Path(folder), *sys.argv[2:])
     except (InputError, OSError) as error:
         show(f"error: {error}", sys.stderr)
         sys.exit(2)

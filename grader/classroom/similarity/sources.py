@@ -12,7 +12,6 @@ from ..chapters import handout
 from ..intake import LARGEST_FILE, headers_of, neighbours_of, plain_name, read_limited
 from ..recognition import could_be_wanted, is_as_handed_out, recognise
 from ..register import Register
-from ..shelf import Files, stored_files
 from ..storage import text_of
 
 DEEPEST_NESTING = 3
@@ -30,7 +29,7 @@ def main_file(exercise: str) -> str:
     return f"{exercise}/cuda_{exercise}.cu"
 
 
-def joined(files: Files) -> str:
+def joined(files: dict[str, bytes]) -> str:
     """Moving code into a header hides nothing."""
     return "\n".join(text_of(data) for path, data in sorted(files.items()) if not path.endswith(".sh"))
 
@@ -42,10 +41,11 @@ def given_code(exercise: str) -> list[str]:
     return [text_of(file.read_bytes()) for file in files] + re.findall(r"(?s)```\w*\n(.*?)```", chapters)
 
 
-def of_the_class(out: Path, register: Register, exercise: str) -> Iterator[Source]:
+def of_the_class(register: Register, exercise: str) -> Iterator[Source]:
     for student in register.students:
-        if exercise in student.works and student.works[exercise].edited:
-            yield Source(student.label, exercise, joined(stored_files(out / student.folder, exercise)), is_student=True)
+        if (work := student.works.get(exercise)) and work.edited:
+            files = {path: register.history.read(name) for path, name in work.files.items()}
+            yield Source(student.label, exercise, joined(files), is_student=True)
 
 
 def solutions(exercise: str) -> Iterator[Source]:
@@ -60,7 +60,9 @@ def of_earlier_years(path: Path, exercises: list[str], notes: list[str]) -> list
 
     def walk(entries: list[Entry], place: str, depth: int) -> None:
         neighbours = neighbours_of(entries)
-        for entry in (entry for entry in entries if not entry.is_link and not is_clutter(entry.parts)):
+        for entry in (
+            entry for entry in entries if not (entry.is_link or is_clutter(entry.parts) or ".class" in entry.parts)
+        ):
             name = plain_name(entry)
             try:
                 if archive_ending(name) and depth < DEEPEST_NESTING:

@@ -1,10 +1,11 @@
 """Disguised copies among independent solutions. For the tests and bench/similarity.py."""
 
 import re
+import tempfile
 from pathlib import Path
 
-from grader.classroom.register import Register, Work
-from grader.classroom.storage import write_whole
+from grader.classroom.downloads import versions_of
+from grader.classroom.history import History, Run, Settings, Upload
 from grader.classroom.terms import read_terms
 
 KEPT = re.compile(
@@ -53,10 +54,10 @@ def rewritten(text, chance):
 
 def write_class(out, students):
     """By name and exercise, each student's file. Nothing is graded, since similarity needs no marks."""
-    register = Register(terms=read_terms("grader/rubric.ini"))
-    for name, files in students.items():
-        student = register.enrol(name, name)
-        for exercise, text in files.items():
-            student.works[exercise] = Work(edited=True)
-            write_whole(out / student.folder / f"submission/{exercise}/cuda_{exercise}.cu", text)
-    register.save(out / ".class/register.json")
+    with tempfile.TemporaryDirectory() as scratch:
+        history, terms = History(out, Path(scratch)), read_terms("grader/rubric.ini")
+        history.log.append(run := Run(1, "2026-03-01 12:00", Settings(terms=terms), list(terms)))
+        for name, texts in students.items():
+            files = {f"{exercise}/cuda_{exercise}.cu": text.encode() for exercise, text in texts.items()}
+            run.uploads.append(Upload(name, versions=versions_of(files, list(files), history)))
+        history.save()

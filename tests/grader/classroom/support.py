@@ -3,10 +3,13 @@
 import contextlib
 import csv
 import io
+import re
 from pathlib import Path
 from unittest import mock
 
 from grader.classroom import __main__ as program
+from grader.classroom import course, overrides, task
+from grader.classroom.terms import read_terms
 from tests.support import FolderTest, read_table, zip_of
 
 GOOD_JOB = Path("tests/kernels/average/job.sh").read_bytes()  # 2 points
@@ -64,19 +67,23 @@ class ClassTest(FolderTest):
         self.write({"rubric.ini": text.replace("\n[average/job]", job).encode()})
 
     def run_class(self, download=None, code=0, exercise="average", extra=(), **sheets):
-        """`sheets` are marks= and roster=. Returns what was printed."""
+        """`sheets` are marks= and roster=, as bytes or paths. Returns what was printed."""
         self.runs = getattr(self, "runs", 0) + 1
         words = ["--harness=build/checked", f"--out={self.out}", "--no-sandbox", *extra]
-        words += [f"--rubric={self.folder}/rubric.ini", "--file=warmup:cuda_warmup.cu"]
+        words += [] if "--undo=1" in extra else [f"--rubric={self.folder}/rubric.ini"]
+        words += ["--file=warmup:cuda_warmup.cu", "--file=blur:cuda_blur.cu"]
         words += ["--file=average:cuda_average.cu", "--file=average:job.sh"]
         words += [f"--exercise={exercise}"] if download else []
         for option, data in {"submissions": download, **sheets}.items():
-            if data:
+            if isinstance(data, Path):
+                words.append(f"--{option}={data}")
+            elif data:
                 self.write({f"{option}-{self.runs}": data})
                 words.append(f"--{option}={self.folder}/{option}-{self.runs}")
         printed = io.StringIO()
         with (
             mock.patch("sys.argv", ["", *words]),
+            mock.patch.object(course, "build_grader", return_value=True),  # `make test` has
             contextlib.redirect_stdout(printed),
             contextlib.redirect_stderr(printed),
         ):
@@ -88,7 +95,54 @@ class ClassTest(FolderTest):
 
     def imported(self, key, value, folder=""):
         [file] = (self.out / folder).glob("import-*.csv")
-        return {row[key]: row[value] for row in read_table(file)}
+        return {row[key]: row[value].replace("0.00001", "0") for row in read_table(file)}
+
+    def undo(self, code=0):
+        return self.run_class(extra=["--undo=1"], code=code)
+
+    def edit_own_sheet(self, old, new):
+        """Returns its path."""
+        text = (self.out / "marks.csv").read_text("utf-8-sig")
+        self.assertRegex(text, old)
+        (self.out / "marks.csv").write_text(re.sub(old, new, text), "utf-8-sig")
+        return self.out / "marks.csv"
+
+    def snapshot(self):
+        return {file: file.read_bytes() for file in self.out.rglob("*") if file.is_file()}
 
     def page(self, student):
         return (self.out / student / "feedback.html").read_text()
+
+
+def fake_grader(command, submission, output):
+    """Gives the points of each criterion that the files name, as in "job" or "correct checked"."""
+    options = dict(word[2:].split("=", 1) for word in command if "=" in word)
+    exercise = options["exercise"]
+    words = b" ".join(file.read_bytes() for file in submission.rglob("*.*")).decode().split()
+    criteria = [one for one in read_terms(options["rubric"])[exercise].criteria if not one.by_person]
+    tests, passed = [], {one.id for one in criteria if one.id.endswith(overrides.UPHELD)}
+    for one in criteria * 3:
+        if (one.id.split("/")[1] in words and passed >= set(one.needs)) or passed & set(one.implied_by):
+            passed.add(one.id)
+    for one, is_passed in ((one, one.id in passed) for one in criteria):
+        extra = {"title": one.title, "verdict": "passed" if is_passed else "failed", "cause": "", "mistakes": []}
+        extra |= {"verdict": "not run", "cause": "no-trace"} if "untraced" in words and not is_passed else {}
+        score = one.points * is_passed
+        tests.append({"name": one.id, "max_score": one.points, "score": score, "output": "", "extra_data": extra})
+    details = {"fault": "", "warnings": [], "flags": [], "profile": "", "pictures": []}
+    extra = {"fault": "", "card": "", "seed": 1, "provisional": False, "notes": [], "exercises": {exercise: details}}
+    return {"output": "", "tests": tests, "extra_data": extra}
+
+
+class QuickClassTest(ClassTest):
+    """With the fake grader."""
+
+    def setUp(self):
+        super().setUp()
+        self.grader = mock.Mock(side_effect=fake_grader)
+        for patch in (
+            mock.patch.object(task, "run_grader", self.grader),
+            mock.patch.object(course, "examine", lambda *plan: {"fault": "", "basis": dict.fromkeys(plan[-1], "")}),
+        ):
+            patch.start()
+            self.addCleanup(patch.stop)

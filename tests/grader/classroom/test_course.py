@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import signal
@@ -6,9 +7,7 @@ import time
 from unittest import mock
 
 from grader.classroom import __main__ as program
-from grader.classroom import course, gradebook, runners, task
-from grader.classroom.naming import Student
-from grader.classroom.results import Row
+from grader.classroom import course, task
 from tests.support import BACKEND, ON_GPU, PARTLY_RIGHT, RIGHT, FolderTest, has_sandbox, read_table, zip_of
 
 HOSTILE = '=1+1 <b> $(touch x) "O\'Hara", Jr'
@@ -57,7 +56,7 @@ class Grading(FolderTest):
     def test_a_mixed_class_in_the_sandbox(self):
         if not has_sandbox():
             self.skipTest("needs bubblewrap")
-        annes = self.folder / "out $x/Ann/submission/warmup/cuda_warmup.cu"
+        annes = self.folder / "out $x/.class/files" / hashlib.sha256(RIGHT).hexdigest()
         files = {
             "Ann_1_assignsubmission_file_/lab.zip": zip_of(
                 {"cuda_warmup.cu": RIGHT, "warmup.hpp": "#error", "Makefile": "all:;false"}
@@ -70,25 +69,27 @@ class Grading(FolderTest):
         self.write({"in": zip_of(files)})
         self.command(*self.make())
         self.assertEqual(self.totals(), {"Ann": "4", "'" + HOSTILE: "2", "Peek": "0", "Slip": ""})
-        imported = read_table(self.out / ("import-moodle.csv" if ON_GPU else "import-moodle-provisional.csv"))
-        self.assertEqual({row["Identifier"][12:]: row["Grade"] for row in imported}, {"1": "4", "2": "2", "3": "0"})
+        imported = read_table(self.out / "import-moodle.csv")
+        self.assertEqual(
+            {row["Identifier"][12:]: row["Grade"] for row in imported}, {"1": "4", "2": "2", "3": "0.00001"}
+        )
         feedback, overview = (self.out / HOSTILE / "feedback.html").read_text(), (self.out / "index.html").read_text()
         for text in ("&lt;script&gt;alert", "data:image/png;base64", "use &gt;, not &gt;="):
             self.assertIn(text, feedback)
         self.assertIn("warmup: threshold", overview)
         self.assertNotRegex(feedback + overview, "<script|<b>")
-        self.assertEqual("Provisional" in overview, not ON_GPU)
+        self.assertNotIn("Provisional", overview)  # the warm-up has no speed points
 
     def test_a_killed_run_resumes_and_regrades_only_what_changed(self):
-        self.write({f"in/{name}/cuda_warmup.cu": RIGHT for name in "abc"})
+        self.write({f"in/{name}/cuda_warmup.cu": RIGHT + f"// {name}".encode() for name in "abc"})
         with subprocess.Popen(
             self.make("SANDBOX=off"), start_new_session=True, env={**os.environ, "TMPDIR": str(self.folder)}
         ) as run:
-            while not (self.out / "a/results.json").exists() and run.poll() is None:
+            while not list(self.out.glob(".class/results/*/results.json")) and run.poll() is None:
                 time.sleep(0.02)
             os.killpg(run.pid, signal.SIGKILL)
-        first = (self.out / "a/results.json").stat().st_mtime_ns
         self.assertIn("3 students, 2 to be graded", self.command(*self.make("SANDBOX=off")))
+        first = (self.out / "a/results.json").stat().st_mtime_ns
         self.write({"in/b/cuda_warmup.cu": PARTLY_RIGHT})
         self.assertIn("3 students, 1 to be graded", self.command(*self.make("SANDBOX=off")))
         self.assertEqual(self.totals(), {"a": "4", "b": "2", "c": "4"})
@@ -105,45 +106,19 @@ class Grading(FolderTest):
         self.assertFalse(self.out.exists())
 
     def test_machine_faults_are_retried_and_never_scored(self):
-        self.write({"in/flaky/readme": b"", "in/dead/readme": b""})
+        self.write({"in/flaky/cuda_warmup.cu": b"flaky", "in/dead/cuda_warmup.cu": b"dead"})
         real, failures = task.run_grader, {"flaky": 1, "dead": 99}
 
         def unreliable(command, submission, output):
-            failures[submission.parent.name] -= 1
-            return real(["false"] if failures[submission.parent.name] >= 0 else command, submission, output)
+            name = (submission / "warmup/cuda_warmup.cu").read_text()
+            failures[name] -= 1
+            return real(["false"] if failures[name] >= 0 else command, submission, output)
 
         with mock.patch.object(task, "run_grader", unreliable):
             self.assertEqual(self.run_here(), 3)
         self.assertEqual((self.totals(), failures["dead"]), ({"flaky": "0", "dead": ""}, 99 - course.ROUNDS))
 
-    def test_a_class_is_split_at_the_array_limit(self):
-        arrays = []
-
-        def slurm(*words):
-            arrays.extend(word for word in words if word.startswith("--array"))
-            return "MaxArraySize = 1001" if words[0] == "scontrol" else ""
-
-        with mock.patch.object(runners, "ask_slurm", slurm):
-            runners.Slurm(self.folder, "", 8).run([], [task.Task(str(number), "") for number in range(2003)])
-        self.assertEqual(arrays, ["--array=0-999%8", "--array=0-999%8", "--array=0-2%8"])
-        plans = [json.loads(plan.read_text())["tasks"] for plan in self.folder.glob("*/plan.json")]
-        self.assertEqual(sorted(int(folder) for plan in plans for folder, _ in plan), list(range(2003)))
-
     def test_files_of_others_are_not_overwritten(self):
         self.write({"in/a/readme": b"", "out/grades.csv": b"mine"})
         self.assertEqual(self.run_here(), 2)
         self.assertEqual((self.out / "grades.csv").read_bytes(), b"mine")
-
-    def test_canvas_and_d2l_import_files(self):
-        roster = "\ufeffOrg Defined ID;Last Name;First Name\r\n#007;Novák;Jiří\r\n#8;Li;Bo\r\n#9;Li;Bo\r\n"
-        self.write({"roster.csv": roster.encode()})
-        people = [("Jiří Novák", "d2l", 7.5), ("Bo Li", "d2l", 1), ("leeann", "canvas", 3), ("gone", "canvas", None)]
-        rows = [Row(Student(name, platform, "42", name), "graded", total, "", []) for name, platform, total in people]
-        notes = []
-        gradebook.write_imports(self.folder, rows, "Lab 3", gradebook.read_roster(self.folder / "roster.csv"), notes)
-        d2l, canvas = read_table(self.folder / "import-d2l.csv"), read_table(self.folder / "import-canvas.csv")
-        self.assertEqual(
-            [(row["OrgDefinedId"], row["Lab 3 Points Grade"]) for row in d2l], [("#007", "7.5"), ("", "1")]
-        )
-        self.assertIn("no single match for Bo Li", notes[0])
-        self.assertEqual([(row["ID"], row["Lab 3"]) for row in canvas], [("42", "3")])

@@ -3,7 +3,7 @@ from pathlib import Path
 from unittest import mock
 
 from grader.classroom import archives
-from grader.classroom.course import open_download
+from grader.classroom.archives import open_download
 from grader.classroom.intake import gather, wanted_files
 from grader.classroom.naming import sort_by_student
 from tests.support import FolderTest, tar_of, zip_of
@@ -108,12 +108,6 @@ class Intake(FolderTest):
         self.assertEqual((taken.pop("good"), len(taken)), (b"1", 9))
         for cause, refusal in taken.items():
             self.assertIn(cause, refusal.split(" ", 1)[1])
-
-    def test_names_make_harmless_and_distinct_folders(self):
-        names = ["-rf", "grades.csv", "a\nb", "a\tb", "x" * 200 + "1", "x" * 200 + "2"]
-        self.take({f"{name}_{at}_assignsubmission_file_/cuda_blur.cu": b"" for at, name in enumerate(names)})
-        folders = {student.folder for student in self.students}
-        self.assertEqual(len(folders - {"-rf", "grades.csv"}), len(names))
 
     def test_own_headers_come_along_however_they_were_sent(self):
         source = b'#include "blur.hpp"\r\n  # include "Mine.cuh"\r\n#include <vector>\r\n#include "../ann/x.h"'

@@ -26,7 +26,7 @@ class Marks(ClassTest):
         sheets |= {"Unicode text": saved["Excel with decimal commas"].replace(";", "\t").encode("utf-16")}
         for name, sheet in {**sheets, "plain": plain.encode()}.items():
             with self.subTest(name):
-                self.run_class(marks=marks_of())
+                self.undo() if self.grades()["Ann"] != "2" else None
                 self.run_class(marks=sheet)
                 self.assertEqual(self.grades(), {"Ann": "3.5", JIRI: "3"})
         self.assertIn("Good, &lt;i&gt;\nbut short", self.page("Ann"))
@@ -47,17 +47,18 @@ class Marks(ClassTest):
         self.run_class()
         self.assertEqual(self.grades()["Ann"], "3")
 
-    def test_marks_outlive_new_files_until_another_sheet_replaces_them(self):
+    def test_marks_outlive_new_files_until_the_own_sheet_drops_them(self):
         appeal = [["Ann", "average/job", "1", "=On appeal"], ["Ann", "adjustment", "-0.25", "Noise"]]
         self.run_class(CLASS, marks=marks_of(*appeal, [JIRI, "average/why", "2"]))
         self.run_class(moodle_zip({"Ann_1": {"job.sh": BAD_JOB}, f"{JIRI}_2": {"job.sh": GOOD_JOB}}))
         self.assertEqual(self.imported("Full name", "Grade"), {"Ann": "0.75", JIRI: "4"})
-        self.assertRegex(self.page("Ann"), "(?s)set by your instructor.*=On appeal.*Noise")
+        self.assertRegex(self.page("Ann"), "(?s)changed since average/job.*set by your instructor.*=On appeal.*Noise")
         ready = (self.out / "marks.csv").read_bytes()
         self.assertIn(b"'=On appeal", ready)
-        self.run_class(marks=ready)
+        self.assertIn("No mark changed", self.run_class(marks=self.out / "marks.csv"))
         self.assertEqual((self.out / "marks.csv").read_bytes(), ready)
-        self.assertIn("lacks 2 of the earlier marks", self.run_class(marks=marks_of([JIRI, "average/why", "2"])))
+        said = self.run_class(marks=self.edit_own_sheet("Ann,.*\n", ""))
+        self.assertIn("Ann: total 0.75 -> 0, average/job 1 -> 0, adjustment -0.25 -> -", said)
         self.assertEqual(self.grades(), {"Ann": "0", JIRI: "4"})
 
     def test_a_half_filled_ready_sheet_is_left_alone(self):
@@ -105,6 +106,7 @@ class Deadlines(ClassTest):
     def test_an_extensions_date_outlives_a_spreadsheet(self):
         self.run_class(zip_of({"1-5 - Bo O'Hara - Mar 12, 2026 100 PM/job.sh": GOOD_JOB}))
         for date in ("12.03.2026 12:59", "Mar 11, 2026", "until 2026-03-12 09:00"):
+            self.undo() if self.grades() == {"Bo O'Hara": "1.5"} else None
             self.run_class(marks=marks_of(["Bo O\N{RIGHT SINGLE QUOTATION MARK}Hara", "average/extension", date]))
             self.assertEqual(self.grades(), {"Bo O'Hara": "1.5"})
         self.assertIn(b",until 2026-03-12 09:00,", (self.out / "marks.csv").read_bytes())

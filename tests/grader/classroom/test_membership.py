@@ -32,6 +32,23 @@ class Platforms(ClassTest):
         self.assertEqual(sorted(pages), [f"Gruppe {at}_assignsubmission_file/feedback.html" for at in ("1_3", "2_1")])
         self.assertNotIn("Did most of it", "".join(pages.values()))
 
+    def test_canvas_and_d2l_import_files(self):
+        names = ["1-5 - Jiří Novák - Mar 9, 2026 1100 PM/job.sh", "2-5 - Bo Li - Mar 9, 2026 1100 PM - job.sh"]
+        roster = "\ufeffOrg Defined ID;Last Name;First Name\r\n#007;Novák;Jiří\r\n#8;Li;Bo\r\n#9;Li;Bo\r\n"
+        download = zip_of(dict.fromkeys([*names, "leeann_42_9_job.sh"], GOOD_JOB) | {"gone_43_9_lab.rar": b""})
+        said = self.run_class(download, roster=roster.encode(), extra=["--item=Lab 3"])
+        d2l, canvas = (read_table(next(self.out.glob(f"import-{name}*"))) for name in ("d2l", "canvas"))
+        self.assertEqual([(row["OrgDefinedId"], row["Lab 3 Points Grade"]) for row in d2l], [("", "2"), ("#007", "2")])
+        self.assertIn("no single match for Bo Li", said)
+        self.assertEqual([(row["ID"], row["Lab 3"]) for row in canvas], [("42", "2")])
+        self.assertEqual(sorted(self.returned("d2l")), [name.replace("job.sh", "feedback.html") for name in names])
+
+    def test_names_make_harmless_and_distinct_folders(self):
+        names = ["-rf", "grades.csv", "a\nb", "a\tb", "x" * 200 + "1", "x" * 200 + "2"]
+        self.run_class(moodle_zip({f"{name}_{at}": GOOD for at, name in enumerate(names)}))
+        folders = {page.parent.name for page in self.out.glob("*/feedback.html")}
+        self.assertEqual(len(folders - {"-rf", "grades.csv"}), len(names))
+
     def test_another_assignments_worksheet_is_refused(self):
         roster = worksheet_of([(7, "Ann Lee", "", "Monday, 9 March 2026, 1:00 PM")])
         said = self.run_class(moodle_zip({"Ann Lee_1": GOOD}), roster=roster, code=2)
@@ -53,6 +70,9 @@ class Platforms(ClassTest):
         self.assertEqual(self.grades(), {"anon_aB3dE": "2", "labpair7": "2", "pair_8": "0"})
         prefixes = ["anon_aB3dE_5001", "labpair7_504_9004", "pair_8_LATE_506_9006"]
         self.assertEqual(sorted(self.returned("canvas")), [f"{prefix}_feedback.html" for prefix in prefixes])
-        roster = "name,canvas_user_id,group_name\nAnn,504,Lab Pair 7\nBo,505,Lab Pair 7\nCy,506,Pair 8\n"
+        roster = 'name,canvas_user_id,group_name\nAnn,504.0,Lab Pair 7\nBo,"505,00",Lab Pair 7\nCy,506,Pair 8\n'
+        self.assertIn(
+            "row 4: '5.06E+02' is no id", self.run_class(roster=roster.replace("506", "5.06E+02").encode(), code=2)
+        )
         self.run_class(roster=roster.encode())
         self.assertEqual(self.imported("ID", "CUDA lab"), {"504": "2", "505": "2", "506": "0"})

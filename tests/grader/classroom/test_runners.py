@@ -23,7 +23,7 @@ class Arrays(FolderTest):
             return config if words[0] == "scontrol" else ""
 
         with mock.patch.object(runners, "ask_slurm", slurm):
-            runners.Slurm(self.folder, "", 8, setting).run([], [Task(str(number), {}) for number in range(students)])
+            runners.Slurm(self.folder, "", 8, setting).run([], [Task(str(number), []) for number in range(students)])
         return sizes
 
     def test_the_setting_and_slurms_own_limits_bound_an_array(self):
@@ -33,8 +33,21 @@ class Arrays(FolderTest):
     def test_arrays_shrink_until_a_limit_on_submitted_jobs_lets_them_in(self):
         self.assertEqual(self.sizes_of_arrays(25, most_submitted=10), [6, 6, 6, 6, 1])
         plans = [json.loads(plan.read_text())["tasks"] for plan in self.folder.glob("*/plan.json")]
-        self.assertEqual(sorted(int(folder) for plan in plans for folder, _ in plan), list(range(25)))
+        self.assertEqual(sorted(int(task["label"]) for plan in plans for task in plan), list(range(25)))
         self.assertRaisesRegex(InputError, "MaxSubmitJob", self.sizes_of_arrays, 3, most_submitted=0)
+
+    def test_jobs_that_can_never_start_are_cancelled(self):
+        never = "BadConstraints PartitionConfig InvalidAccount InvalidQOS QOSNotAllowed AccountNotAllowed QOSMinGRES"
+        for reason in [*never.split(), "MaxMemPerLimit", "PartitionTimeLimit", "QOSMaxCpuPerJobLimit"]:
+            with self.subTest(reason), mock.patch.object(runners, "ask_slurm", return_value=reason) as slurm:
+                cluster = runners.Slurm(self.folder, "", 8)
+                self.assertTrue(cluster.is_busy())
+                self.assertRaisesRegex(InputError, reason, cluster.is_busy)
+                self.assertEqual(slurm.call_args.args[0], "scancel")
+        for reason in ("Priority", "QOSMaxJobsPerUserLimit", "PartitionDown", "AssocGrpGRES"):
+            with mock.patch.object(runners, "ask_slurm", return_value=reason):
+                cluster = runners.Slurm(self.folder, "", 8)
+                self.assertTrue(cluster.is_busy() and cluster.is_busy())
 
     def test_progress_says_how_many_are_left_and_how_long(self):
         with mock.patch("time.monotonic", side_effect=[0, 300]):

@@ -33,7 +33,7 @@ class Similarity(FolderTest):
 
         rows = read_table(out / "similarity.csv")
         ranks = {(row["a"], row["b"]): at for at, row in enumerate(rows)}
-        copies = [("own 0", "'=<b>renamed"), ("own 1", "restyled"), ("own 2", "rewritten")]
+        copies = [("'=<b>renamed", "own 0"), ("own 1", "restyled"), ("own 2", "rewritten")]
         copies += [
             ("finder", "solutions/blur/3_tiled.cu"),
             ("heir", "2025/Old_1_assignsubmission_file/lab.zip/my_blur.cu"),
@@ -43,7 +43,7 @@ class Similarity(FolderTest):
         self.assertEqual([row for row in rows if "idle" in row["a"] and float(row["score"]) > 0.15], [])
         self.assertEqual(rows, sorted(rows, key=lambda row: -float(row["score"])))
         page = (out / f"similarity/blur-{ranks[copies[0]] + 1}.html").read_text()
-        self.assertRegex(page, "(?s)own 0.*<mark>.*&lt;b&gt;renamed.*<mark>.*&lt;script&gt;")
+        self.assertRegex(page, "(?s)&lt;b&gt;renamed.*<mark>.*&lt;script&gt;.*own 0.*<mark>")
         self.assertEqual({file: file.read_bytes() for file in before}, before)
 
     def test_without_the_package_it_says_how_to_get_it(self):

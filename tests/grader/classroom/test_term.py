@@ -66,14 +66,14 @@ class Term(ClassTest):
         )
 
         roster = worksheet_of([*people, (13, "Cleo Dubois", "", "Friday, 6 March 2026, 1:00 PM")])
-        late = moodle_zip({"Cleo Dubois_13": {"cuda_warmup.cu": RIGHT, "answers.pdf": b"%PDF-1.4"}})
+        late = moodle_zip({"Cleo Dubois_13": {"cuda_warmup.cu": RIGHT + b"// Cleo", "answers.pdf": b"%PDF-1.4"}})
         self.assertIn("3 students, 1 to be graded", self.make("EXERCISE=warmup", SUBMISSIONS=late, ROSTER=roster))
         self.assertEqual(self.grades(), {"Ann Lee": "4", JIRI: "1.6", "Cleo Dubois": "2.4"})
         self.assertIn("answers.pdf", (self.out / "questions/warmup-1.html").read_text())
 
         sheet = list(csv.reader((self.out / "marks.csv").read_text("utf-8-sig").splitlines()))
         for row, points in zip(sheet[1:], ["2", "1,5", "0,5"]):
-            row[2:] = [points, f"For {row[0]}; well put"]
+            row[2:4] = [points, f"For {row[0]}; well put"]
         sheet.append(["13", "warmup/extension", "2026-03-06", "Illness"])
         self.assertNotIn("incomplete", self.make(MARKS=sheet_of(sheet, ";")))
         self.assertEqual(
@@ -118,5 +118,11 @@ class Term(ClassTest):
         self.assertEqual(self.grades(), totals)
         self.assertIn("2 to be graded", self.make("EXERCISE=average", "SEED=7"))
         self.assertEqual(self.grades(), totals)
+        appeal = ["python3", "-B", "-m", "grader.classroom.appeal", self.out, ""]
+        for name in ("blur", "average"):
+            self.assertIn(
+                f"SEED={self.command(*appeal, name).split()[-1]} ",
+                self.page("Ann Lee").split(f"<h2>{name}")[1].split("<h2>")[0],
+            )
         self.assertRegex(self.page("Ann Lee"), "(?s)For Ann Lee; well put.*Appeal upheld")
         self.assertEqual(len(read_table(self.out / "received.csv")), 9)

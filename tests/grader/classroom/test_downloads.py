@@ -36,7 +36,7 @@ class Downloads(ClassTest):
         first = moodle_zip({"Ann_1": {"job.sh": BAD_JOB}, "Bo_2": {"job.sh": GOOD_JOB}})
         self.run_class(first)
         self.run_class(moodle_zip({"Ann_1": {"job.sh": GOOD_JOB}}))
-        self.assertIn("A later download has newer files, which still count, for Ann", self.run_class(first))
+        self.assertIn("No mark changed", self.run_class(first))
         self.assertEqual(self.grades(), {"Ann": "2", "Bo": "2"})
 
     def test_random_downloads_lose_no_student_and_no_file(self):
