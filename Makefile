@@ -40,7 +40,7 @@ OUT_WAS_TYPED := $(filter command,$(origin OUT))
 FROM_WAS_TYPED := $(filter command,$(origin FROM))
 
 # What users type reaches the recipes through the environment, so that it stays text.
-USER_TEXT := SUBMISSION SUBMISSIONS OUT RUBRIC ROSTER MARKS EARLIER FROM ITEM CASE SEED EXERCISE ONLY SIZE FOR WORKLOAD
+USER_TEXT := SUBMISSION SUBMISSIONS OUT RUBRIC ROSTER MARKS EARLIER FROM ITEM CASE SEED EXERCISE ONLY SIZE FOR WORKLOAD TEMPLATE
 $(foreach name,$(USER_TEXT),$(eval override $(name) := $$(value $(name))))
 export $(USER_TEXT)
 

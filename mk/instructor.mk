@@ -46,12 +46,13 @@ UNCOVERED = $(strip $(if $(BASELINES),$(shell built=$$(grep -oP 'sm_\K[0-9]+' <<
     awk -v gpu=$${arch//[^0-9]} '$$1 <= gpu && int($$1 / 10) == int(gpu / 10) { exit 1 }' <<<"$$built" && echo $$arch; done),$(SITE_ARCHS)))
 class_files = $(foreach exercise,$1,$(addprefix $(exercise):,$(call student_files,$(exercise))))
 
-dist: $(PACK_TOOLS) $(if $(BASELINES),pack-thresholds) ## Write build/cuda-lab.tar.gz for students, with the exercises of RUBRIC=, or just EXERCISE="a b"
+dist: $(PACK_TOOLS) $(if $(BASELINES),pack-thresholds) ## Write build/cuda-lab.tar.gz for students, with the exercises of RUBRIC=, or just EXERCISE="a b". TEMPLATE=folder also writes a git repository
 	@$(call write_pack,build/cuda-lab.tar.gz)
 	@[ -z '$(UNCOVERED)' ] || printf '%s\n' '' '*** WARNING: THIS PACK CANNOT GRADE ON $(if $(word 2,$(SITE_ARCHS)),ALL OF THE CARDS,THE $(CARD)). ***' \
 	    'Its baselines hold no code for $(UNCOVERED): $(if $(BASELINES),this toolkit or ARCH= leaves it out,they were not built with nvcc).' \
 	    'Build it with the toolkit that students will use, such as: make dist NVCC=/usr/local/cuda-12.9/bin/nvcc' >&2
 	@echo 'To hand it out: tar -xzf build/cuda-lab.tar.gz --strip-components=1 -C $(TEACHING_FOLDER)'
+	$(if $(filter TEMPLATE=%,$(MAKEOVERRIDES)),@bash tools/template/write.sh build/cuda-lab.tar.gz "$$TEMPLATE")
 
 gradescope: $(PACK_TOOLS) $(if $(filter cpu,$(BACKEND)),,build/gpu/flags pack-thresholds) ## Write build/autograder.zip, likewise. BACKEND=cpu makes it use the emulator
 	@$(call write_pack,build/autograder.tar.gz) >/dev/null
