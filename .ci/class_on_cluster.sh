@@ -45,9 +45,20 @@ grep -E '^  [1-3]/4, [1-3] left, about' "$work/log"
 printf 'student;criterion;points;comment\nwrong;adjustment;0,5;\n' >"$work/marks.csv"
 grade_class MARKS="$work/marks.csv"
 [ "$(totals)" = "student,total empty,0 right,4 stub,0 wrong,2.5" ]
+grade_class UNDO=1
+[ "$(totals)" = "student,total empty,0 right,4 stub,0 wrong,2" ]
+
+# An upheld appeal reopens a criterion, which the front end cannot grade and a job can.
+mkdir -p "$work/blur/wrong"
+sed 's|sum / weight_sum|& + (width == 67)|' tests/kernels/blur/plain.cu >"$work/blur/wrong/cuda_blur.cu"
+grade_class SLURM=1 EXERCISE=blur SUBMISSIONS="$work/blur"
+printf 'student,criterion,points\nwrong,blur/correct,6\n' >"$work/appeal.csv"
+{ grade_class MARKS="$work/appeal.csv" 2>&1 || true; } | tee /dev/stderr | grep 'add SLURM=1'
+grade_class MARKS="$work/appeal.csv" SLURM=1
+[ "$(totals)" = "student,total empty,0 right,4 stub,0 wrong,9" ]
 
 # A job that can never start is dropped, with the reason.
-{ grade_class SLURM=1 EXERCISE=warmup SBATCH_OPTIONS=--time=180 2>&1 || true; } | tee /dev/stderr | grep 'never start.*PartitionTimeLimit'
+{ grade_class SLURM=1 EXERCISE=warmup SBATCH_OPTIONS=--time=180 2>&1 || true; } | tee /dev/stderr | grep -E 'never start.*Partition(TimeLimit|Config)'
 
 # Calibration starts a job on each of the nodes. Here that lacks nvcc.
 { on_front_end make calibrate SLURM=1 CARD_NODES="$(hostname -s)" 2>&1 || true; } | tee /dev/stderr | grep 'There is no nvcc'
