@@ -10,6 +10,7 @@ for id in $(seq "${1:?how many students?}"); do
     folder="$work/class/Student ${id}_${id}_assignsubmission_file"
     mkdir -p "$folder"
     sed "s/03:00:00/0$((2 + id % 2)):00:00/" solutions/average/job.sh >"$folder/job.sh"
+    echo "# Student $id. The same files would be graded only once." >>"$folder/job.sh"
     sed "s/^(your answer)/The answer of student $id./" starter/answers.md >"$folder/answers.md"
 done
 python3 -m zipfile --create "$work/class.zip" "$work/class"
