@@ -29,7 +29,7 @@ update: ## Bring in the newer pack from where this copy came from, or FROM=folde
 # What users type reaches the recipes through the environment, so that it stays text. OUT is too common a name to be
 # taken from there where it has a default.
 override TYPED_OUT := $(if $(filter command,$(origin OUT)),$(value OUT))
-USER_TEXT := SUBMISSION SUBMISSIONS OUT RUBRIC ROSTER MARKS EARLIER ITEM CASE SEED EXERCISE ONLY SIZE FOR WORKLOAD
+USER_TEXT := SUBMISSION SUBMISSIONS OUT RUBRIC ROSTER MARKS EARLIER ITEM CASE SEED EXERCISE ONLY SIZE FOR WORKLOAD TEMPLATE
 $(foreach name,$(USER_TEXT),$(eval override $(name) := $$(value $(name))))
 export $(USER_TEXT) TYPED_OUT SRUN
 

@@ -42,8 +42,13 @@ STANDARD_HEADERS := $(foreach header,chrono cstdint cstdio math.h stdexcept stri
 build/checked/precompiled/standard.hpp.gch: build/checked/flags
 	@$(call update,$(@:.gch=),$(STANDARD_HEADERS)) && $(filter-out $(EMUCC) $(checked_PRECOMPILED),$(checked_COMPILE)) -x c++-header $(@:.gch=) -o $(part) && $(finish)
 
+# These programs are linked statically, so that they also run on a front end and on any student's Linux. A compiler without
+# static libraries gives programs that run where it does.
+link_statically = mkdir -p $(@D) && { $(CXX) -static $(filter %.o,$^) -o $(part) -Wl,--whole-archive -lpthread -Wl,--no-whole-archive $(FILESYSTEM) 2>/dev/null || \
+    $(CXX) $(filter %.o,$^) -o $(part) -pthread $(FILESYSTEM); } && $(finish)
+
 build/host/bin/translate: build/host/grader/runtime/emulator/translate.o
-	@mkdir -p $(@D) && $(CXX) $^ -o $(part) && $(finish)
+	@$(link_statically)
 
 # A file under starter/, solutions/ and so on sees the header of the exercise that its path names.
 exercise_of = $(firstword $(filter $(EXERCISES),$(subst /, ,$1)))

@@ -15,10 +15,10 @@ GRADER_PARTS := $(GRADER_OBJECTS) build/host/grader-objects
 build/host/grader-objects: FORCE
 	@$(call update,$@,$(GRADER_OBJECTS))
 
-link_with_grader = mkdir -p $(@D) && $(CXX) $(filter %.o,$^) -o $(part) -pthread $(FILESYSTEM) $1 && $(finish)
+link_with_grader = mkdir -p $(@D) && $(CXX) $(filter %.o,$^) -o $(part) -pthread $(FILESYSTEM) && $(finish)
 
 build/host/bin/grader: $(COMMANDS) $(GRADER_PARTS)
-	@$(link_with_grader)
+	@$(link_statically)
 
 # ./run.sh is the first thing that anyone types, so it waits only for its own part of the grader, and for one exercise.
 SHOW := $(if $(PREBUILT),$(GRADER),build/host/bin/show-$(firstword $(CHOSEN)))

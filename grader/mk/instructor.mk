@@ -4,7 +4,12 @@
 
 SITE_FACTS := $(foreach name,SRUN ACCOUNT PARTITION CARD GPU_ARGUMENT TEACHING_FOLDER LOGIN_HOST SSH_PORT,$(call quote,$(name)=$($(name))))
 
-handout: ## Bring the handout's points, thresholds and commands in line with the rubric, the calibration and site.mk
+# The scripts read the rubric through the grader. A front end has no compiler, so there a job builds it, once.
+.PHONY: rubric-reader
+rubric-reader: $(if $(CXX_VERSION),$(GRADER))
+	@[ -x $(GRADER) ] || $(SRUN) env -u MAKEFLAGS -u MAKELEVEL make $(GRADER)
+
+handout: rubric-reader ## Bring the handout's points, thresholds and commands in line with the rubric, the calibration and site.mk
 	@python3 -B -X utf8 -m grader.classroom.pack_texts . "$$RUBRIC" '' $(SITE_FACTS)
 
 # The pack gets the plainest right kernel of each exercise, as machine code for each generation of GPU. PTX could be
@@ -28,15 +33,6 @@ pack-estimates: try-explainer
 BASELINES := $(if $(and $(NVCC_PATH),$(filter-out cpu,$(or $(BACKEND),gpu))),$(CHOSEN:%=build/gpu/dist/%.o))
 ESTIMATES := $(if $(and $(NVCC_PATH),$(EXPLAIN_FLAG)),pack-estimates)
 
-# The pack's grader is linked statically, so that it runs on any Linux. A compiler without static libraries gives one
-# that runs on the site.
-link_for_pack = mkdir -p $(@D) && { $(CXX) -s -static $(filter %.o,$^) -o $(part) -Wl,--whole-archive -lpthread -Wl,--no-whole-archive $(FILESYSTEM) 2>/dev/null || \
-    $(CXX) -s $(filter %.o,$^) -o $(part) -pthread $(FILESYSTEM); } && $(finish)
-build/host/pack/grader: $(COMMANDS) $(GRADER_PARTS)
-	@$(link_for_pack)
-build/host/pack/translate: build/host/grader/runtime/emulator/translate.o
-	@$(link_for_pack)
-
 # What a student's files are linked with. A copy uses these objects wherever its compilers are the same.
 PACK_OBJECTS := $(sort $(WORKER_CORE) $(checked_RUNTIME) $(checked_OBSERVER) $(COMMON) build/host/starter/common/command_line.o \
     $(foreach exercise,$(CHOSEN),$(call host_objects,grader/exercises/$(exercise)/entry.cpp $(wildcard starter/$(exercise)/*.cpp))) \
@@ -58,10 +54,11 @@ dist gradescope: export PACK_BASELINES = $(if $(BASELINES),build/gpu/dist)
 dist gradescope: export PACK_ESTIMATES = $(if $(ESTIMATES),build/interpreted/dist)
 dist gradescope: export PACK_GIVEN = $(foreach exercise,$(EXERCISES),$(exercise):$(or $($(exercise)_GIVEN),70))
 dist: export PACK_BUILT = $(PACK_OBJECTS)
+write_template = $(if $(filter TEMPLATE=%,$(MAKEOVERRIDES)),&& bash $(SCRIPTS)/template/write.sh build/cuda-lab.tar.gz "$$TEMPLATE")
 class_files = $(foreach exercise,$1,$(addprefix $(exercise):,$(call student_files,$(exercise))))
 
-dist: pack-thresholds build/host/pack/grader build/host/pack/translate $(filter-out build/interpreted/% $(INTERPRETER),$(PACK_OBJECTS)) $(COMMON) $(ADVICE) ## Write build/cuda-lab.tar.gz for students, with the exercises of RUBRIC=, or just EXERCISE="a b"
-	@bash $(SCRIPTS)/dist.sh build/cuda-lab.tar.gz $(SITE_FACTS) && $(warn_of_uncovered) && echo 'To hand it out: tar -xzf build/cuda-lab.tar.gz --strip-components=1 -C $(TEACHING_FOLDER)'
+dist: pack-thresholds $(TRANSLATOR) $(filter-out build/interpreted/% $(INTERPRETER),$(PACK_OBJECTS)) $(COMMON) $(ADVICE) ## Write build/cuda-lab.tar.gz for students, with the exercises of RUBRIC=, or just EXERCISE="a b". TEMPLATE=folder also writes a git repository
+	@bash $(SCRIPTS)/dist.sh build/cuda-lab.tar.gz $(SITE_FACTS) && $(warn_of_uncovered) && echo 'To hand it out: tar -xzf build/cuda-lab.tar.gz --strip-components=1 -C $(TEACHING_FOLDER)' $(write_template)
 
 gradescope: pack-thresholds $(if $(filter cpu,$(BACKEND)),,build/gpu/flags) ## Write build/autograder.zip, likewise. BACKEND=cpu makes it use the emulator
 	@bash $(SCRIPTS)/gradescope/pack.sh build/autograder.zip $(or $(BACKEND),gpu) '$(call class_files,$(CHOSEN))' $(SITE_FACTS)
@@ -69,22 +66,23 @@ gradescope: pack-thresholds $(if $(filter cpu,$(BACKEND)),,build/gpu/flags) ## W
 # The emulator is used only when asked for: without BACKEND=cpu, a missing GPU is a fault of the machine.
 CLASS_VARIANT := $(if $(filter cpu,$(BACKEND)),checked,gpu)
 
-# Marks alone need no grader, and with Slurm a job builds it.
-grade-class: ## Add SUBMISSIONS=zip-or-folder to the class in OUT=folder. Takes EXERCISE=, MARKS=, ROSTER=, SLURM=1, ITEM=, SANDBOX=off, JOBS=
-	@[ -n "$$OUT" ] || { echo 'usage: make grade-class SUBMISSIONS=<zip or folder> OUT=<folder>' >&2; exit 2; }
-	+@[ -z "$$SUBMISSIONS$$EXERCISE$$SEED" ] || $(if $(filter 1,$(SLURM)),true,$(MAKE) -s harness-$(CLASS_VARIANT))
-	@python3 -B -X utf8 -m grader.classroom --harness=build/$(CLASS_VARIANT) --submissions="$$SUBMISSIONS" --out="$$OUT" \
-	    --exercise="$$EXERCISE" --rubric="$$RUBRIC" --seed="$$SEED" --roster="$$ROSTER" --marks="$$MARKS" --item="$$ITEM" \
-	    $(addprefix --file=,$(call class_files,$(EXERCISES))) \
-	    --jobs='$(or $(JOBS),$(if $(filter 1,$(SLURM)),$(SLURM_THROTTLE),1))' $(if $(filter off,$(SANDBOX)),--no-sandbox) $(EXPLAIN_FLAG) \
-	    $(if $(filter 1,$(SLURM)),--sbatch='$(wordlist 2,99,$(SRUN)) $(SBATCH_OPTIONS)' $(addprefix --array-size=,$(ARRAY_SIZE)))
+CLASS_OPTIONS = --harness=build/$(CLASS_VARIANT) --submissions="$$SUBMISSIONS" --out="$$OUT" --exercise="$$EXERCISE" --rubric="$$RUBRIC" \
+    --seed="$$SEED" --roster="$$ROSTER" --marks="$$MARKS" --item="$$ITEM" --undo=$(call quote,$(if $(filter command,$(origin UNDO)),$(value UNDO))) \
+    $(addprefix --file=,$(call class_files,$(EXERCISES))) --jobs='$(or $(JOBS),$(if $(filter 1,$(SLURM)),$(SLURM_THROTTLE),1))' \
+    $(if $(filter off,$(SANDBOX)),--no-sandbox) $(EXPLAIN_FLAG) \
+    $(if $(filter 1,$(SLURM)),--sbatch='$(wordlist 2,99,$(SRUN)) $(SBATCH_OPTIONS)' $(addprefix --array-size=,$(ARRAY_SIZE)))
+needs_out = $(if $(OUT),,$(error usage: make $@ $1))
+
+# Marks alone need no harness, and with Slurm a job builds it.
+CLASS_HARNESS := $(if $(and $(SUBMISSIONS)$(EXERCISE)$(SEED),$(filter-out 1,$(or $(SLURM),0))),harness-$(CLASS_VARIANT))
+grade-class: rubric-reader $(CLASS_HARNESS) ## Add SUBMISSIONS=zip-or-folder to the class in OUT=folder. Takes EXERCISE=, MARKS=, ROSTER=, SLURM=1, ITEM=, UNDO=1, SANDBOX=off, JOBS=
+	@$(call needs_out,SUBMISSIONS=<zip or folder> OUT=<folder>)python3 -B -X utf8 -m grader.classroom $(CLASS_OPTIONS)
 
 # The Python that has the package copydetect.
 PYTHON ?= python3
 
-similarity: ## Rank the pairs of alike submissions in OUT=folder. Takes EARLIER=folder and EXERCISE=
-	@[ -n "$$OUT" ] || { echo 'usage: make similarity OUT=<the folder of make grade-class>' >&2; exit 2; }
-	@$(PYTHON) -B -X utf8 -m grader.classroom.similarity "$$OUT" "$$EARLIER" "$$EXERCISE"
+similarity: rubric-reader ## Rank the pairs of alike submissions in OUT=folder. Takes EARLIER=folder and EXERCISE=
+	@$(call needs_out,OUT=<the folder of make grade-class>)$(PYTHON) -B -X utf8 -m grader.classroom.similarity "$$OUT" "$$EARLIER" "$$EXERCISE"
 
 calibrate_on_nodes = for node in $(or $(CARD_NODES),''); do \
     $(SRUN) $(SBATCH_OPTIONS) $${node:+--nodelist=$$node} env -u MAKEFLAGS -u MAKELEVEL make calibrate SLURM= "RUBRIC=$$RUBRIC" || exit; done

@@ -12,7 +12,7 @@ store() { tar --sort=name --owner=0 --group=0 --mode=u+w,go-w,a+rX -czf "$@"; }
 
 # An object keeps its list of the files in starter/ that it was made from, since students can edit those.
 mkdir -p "$hidden" "$built/build/lab/bin"
-cp build/host/pack/{grader,translate} "$built/build/lab/bin"
+for program in grader translate; do strip -o "$built/build/lab/bin/$program" build/host/bin/$program; done
 for object in $PACK_BUILT; do
     [ -e "$object" ] || continue # the interpreter, where nvcc does not work
     cp --parents "$object" "$built"
