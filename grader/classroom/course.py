@@ -24,8 +24,8 @@ from .storage import InputError, path_of, show, write_whole
 from .student_folders import put_away
 from .tally import Tally
 from .task import Job, Task
+from .terms import GRADER
 
-GRADER = "build/host/bin/grader"
 ROUNDS = 3  # a fault of the machine is tried again twice
 CLASS_FILES = ("grades.csv", "changes.csv", "index.html", "received.csv")
 

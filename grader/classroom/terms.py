@@ -1,18 +1,22 @@
 """What class grading needs of the rubric: the criteria, who marks them, and the deadline.
 
-The grader checks the rest. It is not asked here, so that marks can be entered on a machine that cannot build it.
+The grader reads the file, and checks the rest when it grades.
 """
 
 from __future__ import annotations
 
 import hashlib
+import json
+import subprocess
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from .dates import spell, typed_date
 from .sheets import read_number
-from .storage import InputError, text_of
+from .storage import InputError
 
+GRADER = "build/host/bin/grader"
 SHIPPED_RUBRIC = "grader/rubric.ini"
 ADJUSTMENT, EXTENSION, LATE = "adjustment", "extension", "late"  # what a sheet of marks takes besides criteria
 NOT_GRADING = ("title", "stage", "picture", "deadline", "late_penalty")
@@ -66,17 +70,21 @@ class Section:
         return value
 
 
+@cache
+def sections_as_json(path: str, _contents: bytes) -> str:
+    """The contents only tell when to ask again."""
+    run = subprocess.run([GRADER, "ini", path], capture_output=True, text=True, errors="replace", check=False)
+    if run.returncode != 0:
+        raise InputError(run.stderr.strip().removeprefix("error: "))
+    return run.stdout
+
+
 def read_sections(path: str) -> list[Section]:
     """The first has no name, and holds what stands before any heading."""
-    sections = [Section("", path)]
-    for at, whole in enumerate(text_of(Path(path).read_bytes()).split("\n"), 1):
-        line = whole.partition("#")[0].strip()
-        if line.startswith("[") and line.endswith("]"):
-            sections.append(Section(line[1:-1].strip(), f"{path}:{at}"))
-        elif line:
-            key, _, value = line.partition("=")
-            sections[-1].entries.append((key.strip(), " ".join(value.split()), f"{path}:{at}"))
-    return sections
+    return [
+        Section(name, place, [(key, " ".join(value.split()), at) for key, value, at in entries])
+        for name, place, entries in json.loads(sections_as_json(path, Path(path).read_bytes()))
+    ]
 
 
 def read_criterion(section: Section) -> Criterion:

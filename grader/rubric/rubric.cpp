@@ -8,6 +8,7 @@ ExerciseRubric read_exercise(const IniSection& section, const Exercise& exercise
     section.allow({"tolerance", "patterns", "cases", "gpu_cases", "slow_cases", "memory_cases",
                    "random_cases", "random_up_to", "probe", "picture", "timed", "deadline", "late_penalty",
                    "optional", "stand_in"});
+    for (const char* key : {"deadline", "late_penalty"}) section.optional(key);  // refuses a second one
     ExerciseRubric rubric;
     rubric.exercise = &exercise;
     rubric.tolerance = section.required("tolerance").number();
