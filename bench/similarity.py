@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from grader.classroom.chapters import lab_exercises
-from grader.classroom.similarity.ranking import Ranking
-from grader.classroom.similarity.sources import Source, given_code, solutions
-from tests.grader.classroom.copies import independent, renamed, restyled, rewritten, write_class
+from grader.course.chapters import lab_exercises
+from grader.course.similarity.ranking import Ranking
+from grader.course.similarity.sources import Source, given_code, solutions
+from tests.grader.course.copies import independent, renamed, restyled, rewritten, write_class
 
 DISGUISES = (renamed, restyled, rewritten)
 

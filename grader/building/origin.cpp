@@ -30,7 +30,7 @@ Origin::Origin(const std::string& submission) : is_trusted_(submission == "start
 
 ClassTerms Origin::class_terms(const std::string& rubric, const std::string& exercises) const {
     const Finished answer = run_command(
-        {"python3", "-B", "-X", "utf8", "-m", "grader.classroom.appeal", class_folder_, rubric, exercises});
+        {"python3", "-B", "-X", "utf8", "-m", "grader.course.appeal", class_folder_, rubric, exercises});
     const Lines lines = split_lines(answer.output);
     if (!answer.ending.succeeded() || lines.size() != 3) {
         throw std::invalid_argument("cannot tell how the class in " + class_folder_ +

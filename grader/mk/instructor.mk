@@ -10,7 +10,7 @@ rubric-reader: $(if $(CXX_VERSION),$(GRADER))
 	@[ -x $(GRADER) ] || $(SRUN) env -u MAKEFLAGS -u MAKELEVEL make $(GRADER)
 
 handout: rubric-reader ## Bring the handout's points, thresholds and commands in line with the rubric, the calibration and site.mk
-	@python3 -B -X utf8 -m grader.classroom.pack_texts . "$$RUBRIC" '' $(SITE_FACTS)
+	@python3 -B -X utf8 -m grader.course.pack_texts . "$$RUBRIC" '' $(SITE_FACTS)
 
 # The pack gets the plainest right kernel of each exercise, as machine code for each generation of GPU. PTX could be
 # pasted into a submission.
@@ -76,13 +76,13 @@ needs_out = $(if $(OUT),,$(error usage: make $@ $1))
 # Marks alone need no harness, and with Slurm a job builds it.
 CLASS_HARNESS := $(if $(and $(SUBMISSIONS)$(EXERCISE)$(SEED),$(filter-out 1,$(or $(SLURM),0))),harness-$(CLASS_VARIANT))
 grade-class: rubric-reader $(CLASS_HARNESS) ## Add SUBMISSIONS=zip-or-folder to the class in OUT=folder. Takes EXERCISE=, MARKS=, ROSTER=, SLURM=1, ITEM=, UNDO=1, SANDBOX=off, JOBS=
-	@$(call needs_out,SUBMISSIONS=<zip or folder> OUT=<folder>)python3 -B -X utf8 -m grader.classroom $(CLASS_OPTIONS)
+	@$(call needs_out,SUBMISSIONS=<zip or folder> OUT=<folder>)python3 -B -X utf8 -m grader.course $(CLASS_OPTIONS)
 
 # The Python that has the package copydetect.
 PYTHON ?= python3
 
 similarity: rubric-reader ## Rank the pairs of alike submissions in OUT=folder. Takes EARLIER=folder and EXERCISE=
-	@$(call needs_out,OUT=<the folder of make grade-class>)$(PYTHON) -B -X utf8 -m grader.classroom.similarity "$$OUT" "$$EARLIER" "$$EXERCISE"
+	@$(call needs_out,OUT=<the folder of make grade-class>)$(PYTHON) -B -X utf8 -m grader.course.similarity "$$OUT" "$$EARLIER" "$$EXERCISE"
 
 calibrate_on_nodes = for node in $(or $(CARD_NODES),''); do \
     $(SRUN) $(SBATCH_OPTIONS) $${node:+--nodelist=$$node} env -u MAKEFLAGS -u MAKELEVEL make calibrate SLURM= "RUBRIC=$$RUBRIC" || exit; done

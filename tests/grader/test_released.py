@@ -76,7 +76,7 @@ class Released(FolderTest):
         for out in (self.folder / name for name in ("moodle", "canvas", "d2l", "first")):
             with self.subTest(out.name):
                 files = {file: file.read_bytes() for file in out.rglob("*") if file.is_file()}
-                appeal = ["python3", "-B", "-m", "grader.classroom.appeal", out, "", ""]
+                appeal = ["python3", "-B", "-m", "grader.course.appeal", out, "", ""]
                 terms, before = self.command(*appeal), tables(out)
                 self.assertEqual(terms.splitlines()[1:], ["warmup average" if out.name == "moodle" else "average", "5"])
                 self.assertEqual({file: file.read_bytes() for file in out.rglob("*") if file.is_file()}, files)

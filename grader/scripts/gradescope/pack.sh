@@ -9,7 +9,7 @@ zip=$1 backend=$2
 
 mkdir "$stage/cuda-lab"
 bash grader/scripts/stage.sh "$stage/cuda-lab" "${@:4}" >/dev/null
-cp --parents grader/classroom/*.py "$stage/cuda-lab"
+cp --parents grader/course/*.py "$stage/cuda-lab"
 if [ "$backend" = gpu ]; then
     for file in "$stage"/cuda-lab/starter/*/exercise.mk; do
         exercise=$(basename "$(dirname "$file")")

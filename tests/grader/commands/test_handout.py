@@ -92,7 +92,7 @@ class Handout(FolderTest):
         self.rubric = with_value(self.rubric, "raytracer", "timed", "64x48 : crowd")
         self.refresh()
         site = [f"{name}={value}" for name, value in json.loads(Path("grader/scripts/handout-site.json").read_text()).items()]
-        words = ["python3", "-B", "-m", "grader.classroom.pack_texts", self.folder / "pack", "", "warmup raytracer"]
+        words = ["python3", "-B", "-m", "grader.course.pack_texts", self.folder / "pack", "", "warmup raytracer"]
         for card, is_the_sites in (("nvidia-l40", False), ("tesla-v100-pcie-16gb", True)):
             self.write({f"lab/grader/calibration/{card}.ini": b"raytracer/tuned 64x48@0:crowd 3 = 5\n"})
             printed = self.command(*words, *site, "CARD=V100", cwd=self.lab)

@@ -1,6 +1,6 @@
 import zipfile
 
-from tests.grader.classroom.support import BAD_JOB, GERMAN, GOOD_JOB, ClassTest, marks_of, moodle_zip, worksheet_of
+from tests.grader.course.support import BAD_JOB, GERMAN, GOOD_JOB, ClassTest, marks_of, moodle_zip, worksheet_of
 from tests.support import read_table, tar_of, zip_of
 
 GOOD, BAD = {"job.sh": GOOD_JOB}, {"job.sh": BAD_JOB}

@@ -1,4 +1,4 @@
-"""`make similarity` runs: python3 -m grader.classroom.similarity OUT EARLIER EXERCISES"""
+"""`make similarity` runs: python3 -m grader.course.similarity OUT EARLIER EXERCISES"""
 
 from __future__ import annotations
 

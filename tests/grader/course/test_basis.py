@@ -1,8 +1,8 @@
 import os
 from pathlib import Path
 
-from grader.classroom.basis import digest_of_basis
-from grader.classroom.course import GRADER
+from grader.course.basis import digest_of_basis
+from grader.course.course import GRADER
 from tests.support import FolderTest
 
 KEY = "blur/tiled 4096x4096@5:noise 1.8"

@@ -1,6 +1,6 @@
 """Writes the texts that students read, with the facts of a rubric and of the site.
 
-    python3 -m grader.classroom.pack_texts TARGET RUBRIC EXERCISES SETTING=VALUE...
+    python3 -m grader.course.pack_texts TARGET RUBRIC EXERCISES SETTING=VALUE...
 
 For `make handout`, TARGET is the lab itself. For a pack, other exercises are left out, and the chosen ones are printed.
 """

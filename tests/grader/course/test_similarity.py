@@ -3,7 +3,7 @@ import subprocess
 from pathlib import Path
 from random import Random
 
-from tests.grader.classroom.copies import independent, renamed, restyled, rewritten, write_class
+from tests.grader.course.copies import independent, renamed, restyled, rewritten, write_class
 from tests.support import FolderTest, read_table, zip_of
 
 

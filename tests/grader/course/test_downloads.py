@@ -1,6 +1,6 @@
 import random
 
-from tests.grader.classroom.support import BAD_JOB, GOOD_JOB, ClassTest, moodle_zip
+from tests.grader.course.support import BAD_JOB, GOOD_JOB, ClassTest, moodle_zip
 from tests.support import read_table, zip_of
 
 ANSWERS = "## Average\n\n1. Příliš malý součet\n"

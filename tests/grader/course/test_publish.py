@@ -23,7 +23,7 @@ class Gradescope(FolderTest):
         for killed, code, score in (("grader", 0, 4), ("all", -9, 1)):
             work, target = self.folder / killed, self.folder / f"{killed}.json"
             work.mkdir()
-            publish = [sys.executable, "-B", "-m", "grader.classroom.publish", work, target]
+            publish = [sys.executable, "-B", "-m", "grader.course.publish", work, target]
             self.command(*publish, sys.executable, "-c", GRADER, "blur", killed, code=code)
             published = json.loads(target.read_text())
             self.assertEqual(published["score"], score)

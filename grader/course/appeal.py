@@ -1,6 +1,6 @@
 """Tells the grader by what a class was graded, so that an appeal repeats the class's grading.
 
-    python3 -m grader.classroom.appeal OUT RUBRIC EXERCISES
+    python3 -m grader.course.appeal OUT RUBRIC EXERCISES
 
 Prints the rubric, the exercises and the seed, one on each line. A RUBRIC or EXERCISES that is not empty was typed.
 """

@@ -6,7 +6,7 @@ import re
 import zipfile
 from pathlib import Path
 
-from tests.grader.classroom.support import BAD_JOB, GOOD_JOB, ClassTest, moodle_zip, sheet_of, worksheet_of
+from tests.grader.course.support import BAD_JOB, GOOD_JOB, ClassTest, moodle_zip, sheet_of, worksheet_of
 from tests.support import BACKEND, PARTLY_RIGHT, RIGHT, read_table, tar_of
 
 QUESTIONS = Path("starter/answers.md").read_text()
@@ -118,7 +118,7 @@ class Term(ClassTest):
         self.assertEqual(self.grades(), totals)
         self.assertIn("2 to be graded", self.make("EXERCISE=average", "SEED=7"))
         self.assertEqual(self.grades(), totals)
-        appeal = ["python3", "-B", "-m", "grader.classroom.appeal", self.out, ""]
+        appeal = ["python3", "-B", "-m", "grader.course.appeal", self.out, ""]
         for name in ("blur", "average"):
             self.assertIn(
                 f"SEED={self.command(*appeal, name).split()[-1]} ",

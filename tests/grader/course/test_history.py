@@ -8,7 +8,7 @@ import sys
 from datetime import datetime, timedelta
 from random import Random
 
-from tests.grader.classroom.support import QuickClassTest, marks_of, moodle_zip, worksheet_of
+from tests.grader.course.support import QuickClassTest, marks_of, moodle_zip, worksheet_of
 from tests.support import zip_of
 
 DEADLINE = datetime(2026, 3, 9, 23, 59)

@@ -4,9 +4,9 @@ import zipfile
 from datetime import datetime
 from unittest import mock
 
-from grader.classroom import request
-from grader.classroom.clones import logins_of
-from tests.grader.classroom.support import QuickClassTest, marks_of
+from grader.course import request
+from grader.course.clones import logins_of
+from tests.grader.course.support import QuickClassTest, marks_of
 from tests.support import read_table
 
 ROSTER = b'"identifier","github_username","github_id","name"\n'

@@ -3,9 +3,9 @@
 import json
 from unittest import mock
 
-from grader.classroom import runners
-from grader.classroom.storage import InputError
-from grader.classroom.task import Task
+from grader.course import runners
+from grader.course.storage import InputError
+from grader.course.task import Task
 from tests.support import FolderTest
 
 TOO_MANY = "sbatch: error: AssocMaxSubmitJobLimit\nsbatch: error: Batch job submission failed: Job violates accounting"

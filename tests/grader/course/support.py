@@ -7,9 +7,9 @@ import re
 from pathlib import Path
 from unittest import mock
 
-from grader.classroom import __main__ as program
-from grader.classroom import course, overrides, task
-from grader.classroom.terms import read_terms
+from grader.course import __main__ as program
+from grader.course import course, overrides, task
+from grader.course.terms import read_terms
 from tests.support import FolderTest, read_table, zip_of
 
 GOOD_JOB = Path("tests/kernels/average/job.sh").read_bytes()  # 2 points

@@ -6,8 +6,8 @@ import subprocess
 import time
 from unittest import mock
 
-from grader.classroom import __main__ as program
-from grader.classroom import course, task
+from grader.course import __main__ as program
+from grader.course import course, task
 from tests.support import BACKEND, ON_GPU, PARTLY_RIGHT, RIGHT, FolderTest, has_sandbox, read_table, zip_of
 
 HOSTILE = '=1+1 <b> $(touch x) "O\'Hara", Jr'

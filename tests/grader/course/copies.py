@@ -4,9 +4,9 @@ import re
 import tempfile
 from pathlib import Path
 
-from grader.classroom.downloads import versions_of
-from grader.classroom.history import History, Run, Settings, Upload
-from grader.classroom.terms import read_terms
+from grader.course.downloads import versions_of
+from grader.course.history import History, Run, Settings, Upload
+from grader.course.terms import read_terms
 
 KEPT = re.compile(
     r"(cuda|__|CU|threadIdx|block(Idx|Dim)|gridDim).*|[A-Z_]{9,}|if|else|for|while|return|continue|break|switch|case|"

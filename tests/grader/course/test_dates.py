@@ -1,7 +1,7 @@
 import unittest
 
-from grader.classroom.dates import read_date, spell
-from tests.grader.classroom.support import QuickClassTest, moodle_zip, sheet_of
+from grader.course.dates import read_date, spell
+from tests.grader.course.support import QuickClassTest, moodle_zip, sheet_of
 from tests.support import read_table
 
 CZECH = ["Identifikátor", "Celý název", "E-mail", "Stav", "Povolit od", "Termín odevzdání", "Datum ukončení", "Známka"]

@@ -115,7 +115,7 @@ class Slurm:
             "--open-mode=append",
             f"--output={str(folder).replace('%', '%%')}/{log}",
             "--wrap=exec "
-            + shlex.join(["python3", "-B", "-X", "utf8", "-m", f"grader.classroom.{module}", str(folder)]),
+            + shlex.join(["python3", "-B", "-X", "utf8", "-m", f"grader.course.{module}", str(folder)]),
         ).strip()
 
     def prepare(self, plan: Json) -> Json:

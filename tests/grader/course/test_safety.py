@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from tests.grader.classroom.support import WHY, ClassTest, QuickClassTest, marks_of, moodle_zip, worksheet_of
+from tests.grader.course.support import WHY, ClassTest, QuickClassTest, marks_of, moodle_zip, worksheet_of
 from tests.support import read_table, zip_of
 
 GOOD, BAD = {"job.sh": b"job"}, {"job.sh": b"wrong"}

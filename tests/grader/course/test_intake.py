@@ -2,10 +2,10 @@ import unicodedata
 from pathlib import Path
 from unittest import mock
 
-from grader.classroom import archives
-from grader.classroom.archives import open_download
-from grader.classroom.intake import gather, wanted_files
-from grader.classroom.naming import sort_by_student
+from grader.course import archives
+from grader.course.archives import open_download
+from grader.course.intake import gather, wanted_files
+from grader.course.naming import sort_by_student
 from tests.support import FolderTest, tar_of, zip_of
 
 WANTED = wanted_files(["blur:cuda_blur.cu", "sobel:cuda_sobel.cu"])

@@ -1,4 +1,4 @@
-"""For Gradescope: python3 -m grader.classroom.publish WORK RESULTS_FILE GRADER [ARGUMENT...]
+"""For Gradescope: python3 -m grader.course.publish WORK RESULTS_FILE GRADER [ARGUMENT...]
 
 Gradescope's default container has little memory, and shows nothing of a run that leaves no score. So each exercise has
 a grader of its own, which the kernel kills before this process, and the points so far are written after each, under a

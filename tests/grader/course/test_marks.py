@@ -1,4 +1,4 @@
-from tests.grader.classroom.support import BAD_JOB, GOOD_JOB, WHY, ClassTest, marks_of, moodle_zip, worksheet_of
+from tests.grader.course.support import BAD_JOB, GOOD_JOB, WHY, ClassTest, marks_of, moodle_zip, worksheet_of
 from tests.support import read_table, zip_of
 
 JIRI = "Novák, Jiří"

@@ -1,4 +1,4 @@
-"""Grades one student. A task of a Slurm array runs: python3 -m grader.classroom.task BATCH_FOLDER"""
+"""Grades one student. A task of a Slurm array runs: python3 -m grader.course.task BATCH_FOLDER"""
 
 from __future__ import annotations
 

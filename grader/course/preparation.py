@@ -1,6 +1,6 @@
 """What needs the built grader before anyone is graded. With Slurm it is a job, because a front end has no compiler:
 
-python3 -m grader.classroom.preparation FOLDER
+python3 -m grader.course.preparation FOLDER
 """
 
 from __future__ import annotations
