@@ -21,7 +21,8 @@ def discover():
 if len(sys.argv) == 1:
     for name, test in discover().items():
         group, title = name.split(".")[-2:]
-        print(f"{getattr(test, 'tag', 'plain')}\tpython\t{name}\t{group.lower()}: {title.removeprefix('test_').replace('_', ' ')}")
+        title = title.removeprefix("test_").replace("_", " ")
+        print(getattr(test, "tag", "plain"), "python", name, f"{group.lower()}: {title}", sep="\t")
     sys.exit(0)
 
 # Only discovery can tell why a module failed to load, but it takes longer than many a test.

@@ -112,7 +112,7 @@ class Search:
         self.archives_opened = 0
 
     def walk(self, entries: list[Entry], neighbours: Neighbours, place: str = "", depth: int = 0) -> None:
-        packs = [entry.parts[:-1] for entry in entries if entry.parts[-1] == "site.mk"]
+        packs = {entry.parts[:-3] for entry in entries if entry.parts[-3:-1] == ("starter", "common")}
         for entry in entries:
             self.origin = entry.origin or self.origin
             if entry.escapes:
@@ -190,10 +190,11 @@ class Search:
 def is_ours(parts: tuple[str, ...]) -> bool:
     """Within a whole copied pack: what came with it, or what its Makefile made."""
     ours = ("build", "data", "emulator", "grader", "solutions", "third_party", "tools", "submission.tar.gz")
-    if parts[0] in (*ours, "docs", "opencl", "handout", "handout.md", "README.md") or parts[0].startswith("."):
+    if parts[0] in (*ours, "docs", "opencl", "handout", "handout.md", "README.md", "before-update"):
         return True
     is_program = len(parts) == 1 and parts[0].startswith("cuda-")
-    return is_program or parts[-1].endswith(".new") or parts[:2] == ("starter", "common")
+    is_offered = re.search(r"\.new\d*$", parts[-1]) is not None
+    return is_program or is_offered or parts[0].startswith(".") or parts[:2] == ("starter", "common")
 
 
 def gather(uploads: list[tuple[Attempt, Entry]], wanted: dict[str, str]) -> Submission:

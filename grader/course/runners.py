@@ -114,8 +114,7 @@ class Slurm:
             f"--job-name={self.name}",
             "--open-mode=append",
             f"--output={str(folder).replace('%', '%%')}/{log}",
-            "--wrap=exec "
-            + shlex.join(["python3", "-B", "-X", "utf8", "-m", f"grader.course.{module}", str(folder)]),
+            "--wrap=exec " + shlex.join(["python3", "-B", "-X", "utf8", "-m", f"grader.course.{module}", str(folder)]),
         ).strip()
 
     def prepare(self, plan: Json) -> Json:

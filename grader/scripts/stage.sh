@@ -14,7 +14,7 @@ estimates=$PACK_ESTIMATES
 $grader rubric "$rubric" >/dev/null
 ship handout
 [ ! -e grader/calibration ] || ship grader/calibration
-names=$(python3 -B -X utf8 -m grader.course.pack_texts "$pack" "$rubric" "$EXERCISE" "${@:2}")
+names=$(python3 -B -X utf8 -m grader.course.pack_texts "$pack" "$rubric" "${EXERCISE:-}" "${@:2}")
 read -ra chosen <<<"$names"
 
 ship Makefile site.mk run.sh .gitattributes data starter/common docs/{emulator,explain,grader}.md \

@@ -13,7 +13,7 @@ BACKUP=before-update
 refuse() { echo "error: $1" >&2; exit 2; }
 [ $# -ge 1 ] || refuse "say where your copy is, or is to be, as in: bash $0 ~/cuda-lab"
 here=$(realpath "$(dirname "$0")") copy=$(realpath -m -- "$1")
-[ ! -e "$copy/grader/mk/instructor.mk" ] && [ ! -e "$copy/mk/instructor.mk" ] || refuse "$copy is the instructor's repository, not a student's copy."
+[[ ! -e $copy/grader/mk/instructor.mk && ! -e $copy/mk/instructor.mk ]] || refuse "$copy is the instructor's repository, not a student's copy."
 [[ ! -e $copy || -z $(ls -A "$copy") || -d $copy/.lab || (-f $copy/Makefile && -d $copy/starter/common) ]] ||
     refuse "$copy is there already, and is no copy of the lab. Name another folder."
 
@@ -127,7 +127,7 @@ reconcile() {
     else
         back_up "$1"
         put "$from/$1" "$1"
-        cmp -s "$BACKUP/$1" "$old/$1" && say updated "$1" || say replaced "$1, as the grader needs the new one. Yours is in $BACKUP/"
+        if cmp -s "$BACKUP/$1" "$old/$1"; then say updated "$1"; else say replaced "$1, as the grader needs the new one. Yours is in $BACKUP/"; fi
     fi
 }
 

@@ -30,7 +30,13 @@ def run_tool(command, kernel, folder, **variables):
     file.write_text(kernel.source)
     variables |= {"EXERCISE": kernel.exercise, "SUBMISSION": str(file), "WORKLOAD": kernel.workload}
     backend = "cpu" if "explain" in command else "gpu"
-    environment = {**os.environ, "BACKEND": backend, "RUBRIC": "tests/rubric.ini", **variables, "TYPED_OUT": str(folder)}
+    environment = {
+        **os.environ,
+        "BACKEND": backend,
+        "RUBRIC": "tests/rubric.ini",
+        **variables,
+        "TYPED_OUT": str(folder),
+    }
     return subprocess.run(
         command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
     )
@@ -45,7 +51,9 @@ def record_of_this_card():
 def main(ncu):
     def measure(name):
         # The builds run side by side, and the lock leaves the GPU to one profiler at a time.
-        run = run_tool(["build/host/bin/grader", "profile", "flock", f"{scratch}/card", *ncu], KERNELS[name], Path(scratch, name))
+        run = run_tool(
+            ["build/host/bin/grader", "profile", "flock", f"{scratch}/card", *ncu], KERNELS[name], Path(scratch, name)
+        )
         print(name if run.returncode == 0 else f"{name} FAILED\n{run.stdout}", flush=True)
         return json.loads(Path(scratch, name, "profile.json").read_text()) if run.returncode == 0 else None
 

@@ -10,21 +10,17 @@ from tests.support import BACKEND, PARTLY_RIGHT, RIGHT, FolderTest, tar_of
 
 
 class PackTest(FolderTest):
-    deps = f"DEPS={Path('build/deps/include').resolve()}"
+    deps = "DEPS=" + Path("build/deps/source").read_text().strip()  # another would rebuild it all
 
     def setUp(self):
         super().setUp()
         os.environ.pop("DEPS", None)  # the pack brings its own headers
-
-    def built_copy(self):
-        self.deps = "DEPS=" + Path("build/deps/source").read_text().strip()  # another would rebuild it all
-        return self.copy_of_lab(with_build=True)
+        self.lab = self.copy_of_lab(with_build=True)
 
     def make_in_copy(self, *words, code=0):
         """The instructor's own build/cuda-lab.tar.gz is left alone."""
-        lab = self.copy_of_lab()
-        self.command("make", "-s", "-C", lab, self.deps, *words, code=code)
-        return lab / "build"
+        self.command("make", "-s", "-C", self.lab, self.deps, *words, code=code)
+        return self.lab / "build"
 
     def unpack(self, *words):
         self.command("tar", "-xzf", self.make_in_copy("dist", BACKEND, *words) / "cuda-lab.tar.gz", "-C", self.folder)
@@ -32,8 +28,15 @@ class PackTest(FolderTest):
 
 
 class Dist(PackTest):
-    def test_holds_no_line_of_a_solution(self):
+    tag = "gpuless"
+
+    def test_is_small_and_holds_no_line_of_a_solution(self):
         pack = self.unpack()
+        self.assertLessEqual(sum(file.is_file() for file in pack.rglob("*")), 130)
+        shown = {file.name for file in pack.glob("[!.]*")}
+        self.assertEqual(shown, {"Makefile", "run.sh", "handout.md", "handout", "starter", "data", "tools"})
+        for archive in pack.glob(".lab/*.tar.gz"):
+            self.command("tar", "-xzf", archive, "--one-top-level", "-C", pack)
         shipped = b"\n".join(file.read_bytes() for file in pack.rglob("*") if file.is_file())
         handed_out = b"".join(file.read_bytes() for file in Path("starter").rglob("*.*"))
         for solution in Path("solutions").rglob("*.cu"):
@@ -42,10 +45,11 @@ class Dist(PackTest):
                 [line for line in lines if len(line) > 70 and line not in handed_out and line in shipped], []
             )
         self.assertEqual({file.name for file in pack.rglob("*.cu") if "exercises" in file.parts}, set())
-        self.assertIn("raytracer", (pack / "grader/rubric.ini").read_text())
+        self.assertNotIn("cheating.md", {file.name for file in pack.rglob("*")})
+        self.assertIn("raytracer", (pack / ".lab/grader/rubric.ini").read_text())
 
     def test_another_rubric_decides_the_exercises_and_the_handout(self):
-        lab = self.built_copy()
+        lab = self.lab
         rubric = re.search(r"(?s)\[limits\].*?(?=\n\[average\])", Path("grader/rubric.ini").read_text())[0]
         rubric = re.sub(r"(?s)(\[blur/tiled\].*?threshold = )\S+", r"\g<1>2.75", rubric, count=1)
         self.write({"my rubric.ini": rubric.encode()})
@@ -53,7 +57,7 @@ class Dist(PackTest):
         (lab / "handout.md").write_text(handout)
         pack = self.unpack(f"RUBRIC={self.folder}/my rubric.ini", "CARD=A100")
         self.assertEqual({file.parent.name for file in pack.glob("starter/*/exercise.mk")}, {"warmup", "blur"})
-        self.assertIn("threshold = 2.75", (pack / "grader/rubric.ini").read_text())
+        self.assertIn("threshold = 2.75", (pack / ".lab/grader/rubric.ini").read_text())
         self.assertIn(" 2.75x", (pack / "handout.md").read_text())
         self.assertNotRegex((pack / "handout.md").read_text(), "Edges|#edges|cuda_sobel|<!--|V100:1|V100 needs")
 
@@ -62,9 +66,14 @@ class Dist(PackTest):
         self.assertRegex(self.command(*words, cwd=lab, code=2), r"my rubric.ini:\d+: .*corect")
 
     def test_a_solution_or_a_stray_source_is_refused(self):
-        lab = self.make_in_copy("dist", "BACKEND=cpu").parent
-        (lab / "build/cuda-lab.tar.gz").unlink()
-        left_behind = {"starter/blur/old.cu": "", "starter/blur/mine.hpp": "", "data/try.cpp": "", "grader/runtime/emulator/x.cu": ""}
+        lab = self.lab
+        (lab / "build/cuda-lab.tar.gz").unlink(missing_ok=True)
+        left_behind = {
+            "starter/blur/old.cu": "",
+            "starter/blur/mine.hpp": "",
+            "data/try.cpp": "",
+            "grader/runtime/emulator/x.cu": "",
+        }
         left_behind["starter/common/notes.txt"] = RIGHT.decode()
         attempts = list(left_behind.items())
         for solution in Path("solutions").glob("*/*.cu"):
@@ -87,8 +96,44 @@ class Dist(PackTest):
 
 
 class Pack(PackTest):
+    tag = "long"
+
+    def grade(self, home, *words):
+        return self.command("make", "grade", "BACKEND=cpu", "EXERCISE=warmup", *words, cwd=home)
+
+    def test_the_first_mark_compiles_no_grader_and_other_folders_stop_nothing(self):
+        pack = self.unpack("EXERCISE=warmup blur", "BACKEND=cpu")
+        (pack / "starter/warmup/cuda_warmup.cu").write_bytes(RIGHT)
+        shutil.copytree(pack / "starter/warmup", pack / "starter/warmup_old")
+        for broken in ("cuda_blur.cu", "serial_blur.cpp"):
+            (pack / "starter/blur" / broken).write_text("nonsense")
+        printed = self.grade(pack, "CXX=env g++")
+        self.assertIn("Total: 4 of 4", printed)
+        self.assertNotRegex(printed, r"  c\+\+  ")
+        self.assertRegex(self.command("./run.sh", "warmup", "BACKEND=cpu", cwd=pack), "yours.* right")
+        self.command("make", "BACKEND=cpu", cwd=pack, code=2)
+        self.assertEqual([program.name for program in pack.glob("cuda-*")], ["cuda-warmup"])
+
+    def test_builds_its_grader_where_that_cannot_run(self):
+        pack = self.unpack("EXERCISE=warmup", "BACKEND=cpu")
+        (pack / "starter/warmup/cuda_warmup.cu").write_bytes(RIGHT)
+        self.command("make", "help", cwd=pack)
+        for program in pack.glob("build/lab/bin/*"):
+            image = program.read_bytes()
+            program.write_bytes(image[:18] + b"\x15\0" + image[20:])  # ELF's number for another processor
+        self.assertRegex(self.grade(pack), "(?s)is built here, once.*module grading.*Total: 4 of 4")
+        self.assertNotRegex(self.grade(pack), "built here|module grading")
+
+    def test_survives_gits_autocrlf(self):
+        pack = self.unpack("EXERCISE=warmup", "BACKEND=cpu")
+        (pack / "starter/warmup/cuda_warmup.cu").write_bytes(RIGHT)
+        git = ["git", "-c", "core.autocrlf=true", "-c", "user.name=Student", "-c", "user.email=student@example.edu"]
+        for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"], ["clone", "-q", ".", "../clone"]):
+            self.command(*git, *words, cwd=pack)
+        self.assertIn("Total: 4 of 4", self.grade(self.folder / "clone"))
+        self.assertEqual(self.command(*git, "status", "--short", cwd=self.folder / "clone"), "")
+
     def test_a_read_only_copy_grades_submits_and_explains(self):
-        self.built_copy()
         pack = self.unpack("EXERCISE=warmup average", "EXPLAIN=on")
         for name in ("handout.md", "starter/answers.md"):
             self.assertEqual(

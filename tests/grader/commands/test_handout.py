@@ -5,7 +5,13 @@ from pathlib import Path
 
 from tests.support import FolderTest
 
-TEXTS = ["handout.md", "README.md", "docs/instructor.md", "grader/scripts/handout-site.json", "solutions/average/job.sh"]
+TEXTS = [
+    "handout.md",
+    "README.md",
+    "docs/instructor.md",
+    "grader/scripts/handout-site.json",
+    "solutions/average/job.sh",
+]
 ELSEWHERE = """\ufeffLOGIN_HOST := login.example.edu   # the front end\r
 SSH_PORT := 22\r
 ACCOUNT := cs101 # ours\r
@@ -26,7 +32,7 @@ def with_value(rubric, section, key, value):
 class Handout(FolderTest):
     def setUp(self):
         super().setUp()
-        self.lab = self.copy_of_lab()
+        self.lab = self.copy_of_lab(with_build=True)
         self.rubric = Path("grader/rubric.ini").read_text()
 
     def refresh(self):
@@ -40,7 +46,8 @@ class Handout(FolderTest):
     def test_the_repositorys_copy_is_fresh(self):
         self.assertEqual(self.command("make", "-s", "handout", cwd=self.lab), "", "Run: make handout")
         self.assertEqual(
-            (self.lab / "grader/scripts/handout-site.json").read_text(), Path("grader/scripts/handout-site.json").read_text()
+            (self.lab / "grader/scripts/handout-site.json").read_text(),
+            Path("grader/scripts/handout-site.json").read_text(),
         )
 
     def test_points_and_figures_follow_the_rubric(self):
@@ -91,7 +98,10 @@ class Handout(FolderTest):
         self.rubric = with_value(self.rubric, "raytracer/tuned", "threshold", 3)
         self.rubric = with_value(self.rubric, "raytracer", "timed", "64x48 : crowd")
         self.refresh()
-        site = [f"{name}={value}" for name, value in json.loads(Path("grader/scripts/handout-site.json").read_text()).items()]
+        site = [
+            f"{name}={value}"
+            for name, value in json.loads(Path("grader/scripts/handout-site.json").read_text()).items()
+        ]
         words = ["python3", "-B", "-m", "grader.course.pack_texts", self.folder / "pack", "", "warmup raytracer"]
         for card, is_the_sites in (("nvidia-l40", False), ("tesla-v100-pcie-16gb", True)):
             self.write({f"lab/grader/calibration/{card}.ini": b"raytracer/tuned 64x48@0:crowd 3 = 5\n"})

@@ -1,7 +1,7 @@
 import re
 
+from tests.grader.commands.test_dist import PackTest
 from tests.support import BACKEND, RIGHT, read_table
-from tests.tools.test_dist import PackTest
 
 
 class Template(PackTest):

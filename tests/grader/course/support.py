@@ -137,6 +137,8 @@ def fake_grader(command, submission, output):
 class QuickClassTest(ClassTest):
     """With the fake grader."""
 
+    tag = "gpuless"
+
     def setUp(self):
         super().setUp()
         self.grader = mock.Mock(side_effect=fake_grader)

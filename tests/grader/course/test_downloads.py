@@ -7,6 +7,8 @@ ANSWERS = "## Average\n\n1. Příliš malý součet\n"
 
 
 class Downloads(ClassTest):
+    tag = "gpuless"
+
     def test_every_entry_is_accounted_for(self):
         entries = {
             ".dot_1_assignsubmission_file/job.sh": GOOD_JOB,

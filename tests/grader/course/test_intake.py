@@ -69,7 +69,10 @@ class Intake(FolderTest):
 
     def test_wrapper_folders_and_a_whole_pack(self):
         pack = {
-            "site.mk": b"",
+            "starter/common/cuch.hpp": b"",
+            ".lab/handed-out.tar.gz": tar_of({"starter/" + BLUR: b"as handed out"}),
+            "tools/handed-out.tar.gz": Path("../.lab/handed-out.tar.gz"),
+            "before-update/starter/" + BLUR: b"older",
             "cuda-sobel": Path("build/gpu"),
             "build/old/cuda_blur.cu": b"x",
             "starter/" + BLUR: b"1",

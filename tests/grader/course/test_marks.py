@@ -6,6 +6,8 @@ CLASS = moodle_zip({"Ann_1": {"job.sh": GOOD_JOB}, f"{JIRI}_2": {"job.sh": BAD_J
 
 
 class Marks(ClassTest):
+    tag = "gpuless"
+
     def setUp(self):
         super().setUp()
         self.use_rubric(job=WHY)
@@ -70,6 +72,8 @@ class Marks(ClassTest):
 
 
 class Deadlines(ClassTest):
+    tag = "gpuless"
+
     def setUp(self):
         super().setUp()
         self.use_rubric("deadline = 2026-03-09 23:59\nlate_penalty = 25")

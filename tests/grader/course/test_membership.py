@@ -7,6 +7,8 @@ GOOD, BAD = {"job.sh": GOOD_JOB}, {"job.sh": BAD_JOB}
 
 
 class Platforms(ClassTest):
+    tag = "gpuless"
+
     def returned(self, platform):
         with zipfile.ZipFile(self.out / f"feedback-{platform}.zip") as archive:
             return {name: archive.read(name).decode() for name in archive.namelist()}

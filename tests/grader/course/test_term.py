@@ -21,6 +21,8 @@ def answers(text):
 
 
 class Term(ClassTest):
+    tag = "long"
+
     def make(self, *words, **files):
         for name, data in files.items():
             self.runs = getattr(self, "runs", 0) + 1

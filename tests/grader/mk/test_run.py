@@ -83,7 +83,7 @@ class Run(FolderTest):
     @unittest.skipUnless(shutil.which("g++-11"), "needs g++-11")
     def test_halves_work_with_gcc_11(self):
         self.write({"half.cu": b"#include <cuda_fp16.h>\n__half2 twice(__half2 x) { return x + x; }\n"})
-        compiler = ("bash", "grader/runtime/emulator/emucc", "build/host/translate", "g++-11", "-std=c++17")
+        compiler = ("bash", "grader/runtime/emulator/emucc", "build/host/bin/translate", "g++-11", "-std=c++17")
         self.assertEqual(self.command(*compiler, "-c", self.folder / "half.cu", "-o", self.folder / "half.o"), "")
 
     @unittest.skipUnless(shutil.which("cuda-gdb" if ON_GPU else "gdb"), "needs a debugger")

@@ -56,7 +56,7 @@ class Cluster(FolderTest):
         def builds(gcc, cuda, card):
             self.install_compiler("c++", f"g++ {gcc}")
             self.install_compiler("nvcc", f"release {cuda},", "[ $1 = --list-gpu-code ] && echo sm_70 sm_89 && exit")
-            self.install("nvidia-smi", f"echo {GPU}")
+            self.install("nvidia-smi", f"echo {card}")
             objects = ("build/gpu/starter/blur/cuda_blur.o", "build/host/starter/common/files.o")
             printed = self.make("CXX=c++", "NVCC=nvcc", f"DEPS={Path.cwd()}/build/deps/include", *objects)
             return set(re.findall(r"^  (\S+) +starter", printed, re.MULTILINE))
