@@ -16,7 +16,7 @@ build/host/grader/%.o: $(LAB)grader/%.cpp $(HOST_TOOLS)
 grading_FOLDERS := process building rubric running marking checks
 module_objects = $(1:%=build/host/modules/%.o)
 module_sources = $(filter-out $(COMPILED_APART),$(patsubst $(LAB)%,%,$(sort $(wildcard $(patsubst %,$(LAB)grader/%/*.cpp,$(or $($1_FOLDERS),$1))))))
-COMPILED_APART := $(addprefix grader/,commands/main.cpp commands/show.cpp report/doctest.cpp runtime/interpreter/runtime.cpp)
+COMPILED_APART := $(addprefix grader/,commands/main.cpp commands/show.cpp report/doctest.cpp runtime/emulator/src/fiber.cpp runtime/interpreter/runtime.cpp)
 
 build/host/modules/%.cpp: FORCE
 	@$(call update,$@,$(foreach file,$(call module_sources,$*),#include "$(file)"$(newline)))
@@ -33,7 +33,7 @@ $(call module_objects,core): EXTRA_FLAGS := -O3
 # Other people's code: their warnings are not ours.
 build/host/starter/common/stb.o: EXTRA_FLAGS := -O1 -w
 EMULATOR := $(LAB)grader/runtime/emulator
-build/host/modules/runtime/emulator/%.o build/host/grader/runtime/worker/trace_emulator.o: EXTRA_FLAGS := -I$(EMULATOR)/include
+build/host/modules/runtime/emulator/%.o build/host/grader/runtime/emulator/src/fiber.o build/host/grader/runtime/worker/trace_emulator.o: EXTRA_FLAGS := -I$(EMULATOR)/include
 
 # Reading the standard headers is a third of the work on a student's file, so they are read once. It gets only those that
 # every exercise's header brings in anyway. A compiler that cannot use the .gch reads the list itself.
@@ -78,7 +78,8 @@ build/gpu/grader/%.o: $(LAB)grader/%.cpp build/gpu/toolkit-works $(HOST_TOOLS)
 # What a program of each variant links besides its own code.
 ADVICE := build/host/starter/common/gpu_advice.o
 gpu_RUNTIME := $(ADVICE) build/gpu/starter/common/gpu_facts.o
-cpu_RUNTIME := $(ADVICE) build/cpu/starter/common/gpu_facts.o $(call module_objects,runtime/emulator/src)
+cpu_RUNTIME := $(ADVICE) build/cpu/starter/common/gpu_facts.o $(call module_objects,runtime/emulator/src) \
+    build/host/grader/runtime/emulator/src/fiber.o
 checked_RUNTIME := $(cpu_RUNTIME) $(call module_objects,runtime/emulator/checks)
 
 COMMON := $(call host_objects,$(addprefix starter/common/,files.cpp image_io.cpp netpbm.cpp exif.cpp stb.cpp))

@@ -6,7 +6,8 @@ namespace {
 const Grading* finished = nullptr;
 }
 
-TEST_CASE("grade") {
+// Skipped in any other run of doctest, such as the project's tests.
+TEST_CASE("grade" * doctest::skip()) {
     for (const ExerciseResult& result : finished->exercises) {
         for (const auto& entry : result.marks) {
             const Mark& mark = entry.second;
@@ -21,6 +22,7 @@ TEST_CASE("grade") {
 void run_criteria(const Grading& grading, const std::string& junit_file) {
     finished = &grading;
     doctest::Context context;
+    context.setOption("no-skip", true);
     context.setOption("reporters", "junit");
     context.setOption("out", junit_file.c_str());
     context.run();

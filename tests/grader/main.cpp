@@ -12,6 +12,7 @@ TEST_CASE("grader: a seed repeats a run and the replay line repeats a failure") 
     CHECK(run_grader(arguments, folder).printed == first.printed);
     CHECK(std::filesystem::exists(folder / "previous-results.json"));
     CHECK(std::filesystem::exists(folder / "blur-correct.png"));
+    expect_text(read_file(folder / "junit.xml"), "grade/blur/correct");
 
     const std::string line = split_lines(first.printed.substr(first.printed.find("make replay")))[0];
     const Finished replay = shell(line + " OUT=" + folder.path());

@@ -1,5 +1,6 @@
 // ucontext only starts a fiber. Its own switches make a system call each, so later ones use the
-// compiler's jumps, which are about a hundred times cheaper.
+// compiler's jumps, which are about a hundred times cheaper. This file is compiled apart: a compiler that
+// saw both a switch and its caller would expect registers to survive it.
 #include "fiber.hpp"
 
 #include <sys/mman.h>
