@@ -17,7 +17,7 @@ handout: rubric-reader ## Bring the handout's points, thresholds and commands in
 plainest = $(firstword $(wildcard grader/exercises/$1/stand_in.cu) grader/exercises/$1/baseline.cu)
 PACK_ARCH_FLAGS = $(shell $(ARCH_SCRIPT) --for-pack 2>/dev/null)
 build/gpu/dist/%.o: build/gpu/$$(basename $$(call plainest,$$*)).o grader/scripts/architectures.sh
-	@mkdir -p $(@D) && echo '  nvcc    $(call plainest,$*) (for the pack)' && $(gpu_BASE) $(PACK_ARCH_FLAGS) -Istarter/$* -c $(call plainest,$*) -o $(part) && $(finish)
+	@mkdir -p $(@D) && echo '  nvcc    $(call plainest,$*) (for the pack)' && $(gpu_BASE) $(PACK_ARCH_FLAGS) $(NVCCFLAGS) -Istarter/$* -c $(call plainest,$*) -o $(part) && $(finish)
 
 # And the solutions' estimated times, for every GPU that `make explain` knows.
 build/interpreted/dist/%.json: $(ESTIMATOR) build/interpreted/dist/rubric $$(wildcard grader/exercises/$$*/baseline.cu solutions/$$*/*.cu starter/$$*/*.hpp)

@@ -12,7 +12,7 @@ Report grade_on_exclusive_gpu(const std::string& facts) {
         "extern \"C\" cudaError_t cudaFree(void*) { static const int card = open(\"" +
         folder / "card" +
         "\", O_RDONLY);\n"
-        "return flock(GPU, LOCK_EX | LOCK_NB) == 0 ? cudaSuccess : cudaErrorDevicesUnavailable; }");
+        "return flock(card, LOCK_EX | LOCK_NB) == 0 ? cudaSuccess : cudaErrorDevicesUnavailable; }");
     return grade_on_pretended_gpu(variant, variant, facts);
 }
 

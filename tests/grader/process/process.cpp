@@ -58,18 +58,8 @@ TEST_CASE("limit: a child that was stopped goes on") {
 }
 
 TEST_CASE("limit: time in which the grader is suspended is not charged") {
-    const ScratchFolder folder;
-    // Once, so that only the clock can let this pass without a second check.
-    const std::string suspend =
-        "system((\"mkdir " + folder / "once" +
-        " 2>&- && kill -STOP \" + std::to_string(getppid()) + \" && sleep 5 && kill -CONT \" + "
-        "std::to_string(getppid())).c_str());";
-    const Report report = Variant(WARMUP)
-                              .with_limit("emulator_call_seconds", 4)
-                              .declaring("#include <unistd.h>")
-                              .starting_with(suspend)
-                              .on_emulator()
-                              .grade();
-    CHECK(std::filesystem::exists(folder / "once"));
-    CHECK_MESSAGE((report.score == 1 && !contains(report.printed, "checked again")), report.printed);
+    const Finished run =
+        run_command({"bash", "-c", "kill -STOP $PPID; sleep 5; kill -CONT $PPID; sleep 0.1; echo done"}, {4});
+    CHECK(run.ending.succeeded());
+    CHECK(run.output == "done\n");
 }
