@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "grader/runtime/worker/observer.hpp"
 #include "starter/common/files.hpp"
@@ -74,7 +75,7 @@ Module& Device::module() {
 void Device::start_call(double budget) {
     budget_ = budget;
     samples_ = budget == 0;
-    has_stopped_ = has_gaps_ = false;
+    has_reported_ = has_stopped_ = has_gaps_ = false;
     launches_.clear();
     activities.clear();
     if (!module_) return;
@@ -134,7 +135,7 @@ void Device::launch(const Function& kernel, Extent grid, Extent block, std::size
 }
 
 void Device::report(const Stop& stop) {
-    has_stopped_ = true;
+    if (std::exchange(has_reported_, true)) return;
     // A sampled kernel leaves most of its output unwritten, and the next one may take its indices from there.
     const bool is_ours = has_gaps_ && stop.kind != Finding::EmulatorLimit;
     Finding finding{is_ours ? Finding::EmulatorLimit : stop.kind};

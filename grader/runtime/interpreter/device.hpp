@@ -20,8 +20,11 @@ public:
     void launch(const Function& kernel, Extent grid, Extent block, std::size_t shared_bytes,
                 void** arguments);
 
-    // Tells the grader. Nothing more runs in this call.
+    // Tells the grader of the call's first problem. Later ones may only be its consequences.
     void report(const Stop& stop);
+
+    // After a fault, nothing more runs in this call.
+    void halt() { has_stopped_ = true; }
     bool has_stopped() const { return has_stopped_; }
 
     // The number of kernels, their KernelCounts, and then the Sites.
@@ -44,7 +47,7 @@ private:
     std::optional<Module> module_;
     std::vector<Launches> launches_;
     double budget_ = 0;
-    bool samples_ = false, has_stopped_ = false, has_gaps_ = false;
+    bool samples_ = false, has_reported_ = false, has_stopped_ = false, has_gaps_ = false;
 };
 
 }  // namespace interpreter

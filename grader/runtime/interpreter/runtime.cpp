@@ -14,7 +14,7 @@ using interpreter::Device;
 namespace {
 
 constexpr std::size_t USUAL_SHARED_BYTES = 48 << 10, MEMORY_BYTES = std::size_t{16} << 30, PITCH_UNIT = 512;
-constexpr unsigned MOST_THREADS = 1024, MOST_GRID_HEIGHT = 65535;
+constexpr unsigned MOST_THREADS = 1024, MOST_BLOCK_DEPTH = 64, MOST_GRID_HEIGHT = 65535;
 
 struct Configuration {
     dim3 grid, block;
@@ -48,6 +48,7 @@ cudaError_t guarded(Action action) {
         return action();
     } catch (const interpreter::Stop& stop) {
         Device::only().report(stop);
+        Device::only().halt();
         return fail(cudaErrorLaunchFailure);
     }
 }
@@ -122,12 +123,17 @@ cudaError_t cudaLaunchKernel(const void* handle, dim3 grid, dim3 block, void** a
         const interpreter::Function& kernel = kernel_of(handle);
         const double threads = 1.0 * block.x * block.y * block.z;
         const std::string shape = format("%ux%ux%u blocks of %ux%ux%u threads", grid.x, grid.y, grid.z, block.x, block.y, block.z);
-        const auto refuse = [&](const std::string& why) { return interpreter::Stop{Finding::MemoryError, "the GPU refuses a launch of " + shape + ": " + why}; };
-        if (threads == 0 || threads > MOST_THREADS) throw refuse("a block has 1 to 1024 threads");
-        if (1.0 * grid.x * grid.y * grid.z == 0 || grid.y > MOST_GRID_HEIGHT || grid.z > MOST_GRID_HEIGHT) throw refuse("a grid is 1 to 65535 blocks high and deep");
-        if (kernel.shared_bytes + shared_bytes > USUAL_SHARED_BYTES && shared_bytes > state().raised_limits[handle]) throw refuse("it asks for too much shared memory");
+        const auto refuse = [&](const std::string& why) {
+            Device::only().report({Finding::MemoryError, "the GPU refuses a launch of " + shape + ": " + why});
+            return fail(CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration);
+        };
+        if (threads == 0 || threads > MOST_THREADS) return refuse("a block has 1 to 1024 threads");
+        if (block.z > MOST_BLOCK_DEPTH) return refuse("a block is at most 64 threads deep");
+        if (grid.x > INT32_MAX) return refuse("a grid is at most 2147483647 blocks wide");
+        if (1.0 * grid.x * grid.y * grid.z == 0 || grid.y > MOST_GRID_HEIGHT || grid.z > MOST_GRID_HEIGHT) return refuse("a grid is 1 to 65535 blocks high and deep");
+        if (kernel.shared_bytes + shared_bytes > USUAL_SHARED_BYTES && shared_bytes > state().raised_limits[handle]) return refuse("it asks for too much shared memory");
         if (residency(Device::only().resources(), static_cast<int>(threads), kernel.machine_registers, kernel.shared_bytes + static_cast<int>(shared_bytes)).blocks == 0) {
-            throw refuse(format("at %d registers a thread, the block does not fit", kernel.machine_registers));
+            return refuse(format("at %d registers a thread, the block does not fit", kernel.machine_registers));
         }
         Device::only().launch(kernel, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, arguments);
         return cudaSuccess;
@@ -170,7 +176,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int) {
     p.totalGlobalMem = MEMORY_BYTES; p.totalConstMem = 64 << 10; p.l2CacheSize = gpu.l2_bytes;
     p.sharedMemPerBlock = USUAL_SHARED_BYTES; p.sharedMemPerBlockOptin = most_shared_bytes(); p.sharedMemPerMultiprocessor = gpu.shared_bytes;
     p.regsPerBlock = p.regsPerMultiprocessor = 64 << 10; p.warpSize = WARP_LANES;
-    p.maxThreadsPerBlock = p.maxThreadsDim[0] = p.maxThreadsDim[1] = MOST_THREADS; p.maxThreadsDim[2] = 64;
+    p.maxThreadsPerBlock = p.maxThreadsDim[0] = p.maxThreadsDim[1] = MOST_THREADS; p.maxThreadsDim[2] = MOST_BLOCK_DEPTH;
     p.maxGridSize[0] = INT32_MAX; p.maxGridSize[1] = p.maxGridSize[2] = MOST_GRID_HEIGHT;
     p.major = gpu.capability / 10; p.minor = gpu.capability % 10; p.multiProcessorCount = gpu.sms;
     p.maxThreadsPerMultiProcessor = gpu.most_warps * WARP_LANES; p.maxBlocksPerMultiProcessor = gpu.most_blocks;
