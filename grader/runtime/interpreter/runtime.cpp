@@ -41,6 +41,30 @@ cudaError_t fail(cudaError_t error) {
     return state().last_error = error;
 }
 
+struct ErrorText {
+    cudaError_t error;
+    const char *name, *meaning;
+};
+
+// CUDA's own words, for the errors that this file returns.
+ErrorText text_of(cudaError_t error) {
+    constexpr ErrorText TEXTS[] = {
+        {cudaSuccess, "cudaSuccess", "no error"},
+        {cudaErrorInvalidValue, "cudaErrorInvalidValue", "invalid argument"},
+        {cudaErrorMemoryAllocation, "cudaErrorMemoryAllocation", "out of memory"},
+        {cudaErrorInvalidConfiguration, "cudaErrorInvalidConfiguration", "invalid configuration argument"},
+        {cudaErrorInvalidPitchValue, "cudaErrorInvalidPitchValue", "invalid pitch argument"},
+        {cudaErrorInvalidSymbol, "cudaErrorInvalidSymbol", "invalid device symbol"},
+        {cudaErrorInvalidDevice, "cudaErrorInvalidDevice", "invalid device ordinal"},
+        {cudaErrorHostMemoryNotRegistered, "cudaErrorHostMemoryNotRegistered",
+         "pointer does not correspond to a registered memory region"},
+        {cudaErrorLaunchFailure, "cudaErrorLaunchFailure", "unspecified launch failure"}};
+    for (const ErrorText& text : TEXTS) {
+        if (text.error == error) return text;
+    }
+    return {error, "unrecognized error code", "unrecognized error code"};
+}
+
 template <typename Action>
 cudaError_t guarded(Action action) {
     if (Device::only().has_stopped()) return fail(cudaErrorLaunchFailure);
@@ -60,8 +84,8 @@ const interpreter::Function& kernel_of(const void* handle) {
     return found->second;
 }
 
-// The memory of a __device__ or __constant__ variable, if it has these bytes.
-char* memory_of(const void* symbol, size_t offset, size_t bytes) {
+// The memory of a __device__ or __constant__ variable, or null unless it has these bytes.
+char* memory_of(const void* symbol, size_t offset = 0, size_t bytes = 0) {
     interpreter::Module& module = Device::only().module();
     const auto found = module.variables.find(state().names[symbol]);
     if (found == module.variables.end() || offset + bytes > found->second.bytes) return nullptr;
@@ -81,7 +105,7 @@ bool is_on_device(const void* pointer) {
 
 bool overruns(const void* pointer, size_t pitch, size_t row_bytes, size_t rows) {
     const interpreter::Allocation allocation = allocation_of(pointer);
-    return pointer == nullptr || row_bytes > pitch ||
+    return pointer == nullptr ||
            (allocation.bytes > 0 &&
             !allocation.holds(reinterpret_cast<std::uint64_t>(pointer), pitch * (rows - 1) + row_bytes));
 }
@@ -234,6 +258,7 @@ cudaError_t cudaMemGetInfo(size_t* free, size_t* total) { *free = *total = MEMOR
 
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t row_bytes, size_t rows, cudaMemcpyKind) {
     if (row_bytes == 0 || rows == 0) return cudaSuccess;
+    if (row_bytes > std::min(to_pitch, from_pitch)) return fail(cudaErrorInvalidPitchValue);
     if (overruns(to, to_pitch, row_bytes, rows) || overruns(from, from_pitch, row_bytes, rows)) return fail(cudaErrorInvalidValue);
     for (size_t row = 0; row < rows; ++row) std::memmove(static_cast<char*>(to) + row * to_pitch, static_cast<const char*>(from) + row * from_pitch, row_bytes);
     if (is_on_device(to) && is_on_device(from)) Device::only().activities.push_back({DeviceCopy, 0, 0, row_bytes * rows});
@@ -241,19 +266,19 @@ cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t fro
 }
 cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t row_bytes, size_t rows) {
     if (row_bytes == 0 || rows == 0) return cudaSuccess;
-    if (overruns(to, pitch, row_bytes, rows)) return fail(cudaErrorInvalidValue);
+    if (row_bytes > pitch || overruns(to, pitch, row_bytes, rows)) return fail(cudaErrorInvalidValue);
     for (size_t row = 0; row < rows; ++row) std::memset(static_cast<char*>(to) + row * pitch, value, row_bytes);
     Device::only().activities.push_back({Fill, 0, 0, row_bytes * rows});
     return cudaSuccess;
 }
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind) {
-    return guarded([&] { return cudaMemcpy(memory_of(symbol, offset, bytes), from, bytes, kind); });
+    return guarded([&] { return memory_of(symbol) == nullptr ? fail(cudaErrorInvalidSymbol) : cudaMemcpy(memory_of(symbol, offset, bytes), from, bytes, kind); });
 }
 cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind) {
-    return guarded([&] { return cudaMemcpy(to, memory_of(symbol, offset, bytes), bytes, kind); });
+    return guarded([&] { return memory_of(symbol) == nullptr ? fail(cudaErrorInvalidSymbol) : cudaMemcpy(to, memory_of(symbol, offset, bytes), bytes, kind); });
 }
 cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {
-    return guarded([&] { *address = memory_of(symbol, 0, 0); return *address != nullptr ? cudaSuccess : fail(cudaErrorInvalidSymbol); });
+    return guarded([&] { *address = memory_of(symbol); return *address != nullptr ? cudaSuccess : fail(cudaErrorInvalidSymbol); });
 }
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) { return cudaMemcpy2D(to, bytes, from, bytes, bytes, 1, kind); }
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t) { return cudaMemcpy(to, from, bytes, kind); }
@@ -269,10 +294,11 @@ cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t row_byte
 
 cudaError_t cudaGetLastError() { return std::exchange(state().last_error, cudaSuccess); }
 cudaError_t cudaPeekAtLastError() { return state().last_error; }
-const char* cudaGetErrorName(cudaError_t error) { return error == cudaSuccess ? "cudaSuccess" : "an error"; }
-const char* cudaGetErrorString(cudaError_t error) { return error == cudaErrorMemoryAllocation ? "out of memory" : "invalid argument"; }
+const char* cudaGetErrorName(cudaError_t error) { return text_of(error).name; }
+const char* cudaGetErrorString(cudaError_t error) { return text_of(error).meaning; }
 cudaError_t cudaGetDeviceCount(int* count) { *count = 1; return cudaSuccess; }
 cudaError_t cudaGetDevice(int* device) { *device = 0; return cudaSuccess; }
+cudaError_t cudaSetDevice(int device) { return device == 0 ? cudaSuccess : fail(cudaErrorInvalidDevice); }
 cudaError_t cudaDriverGetVersion(int* version) { *version = CUDART_VERSION; return cudaSuccess; }
 cudaError_t cudaRuntimeGetVersion(int* version) { return cudaDriverGetVersion(version); }
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { *stream = cudaStreamLegacy; return cudaSuccess; }
@@ -283,7 +309,6 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) { return cuda
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t, cudaEvent_t) { *ms = 0; return cudaSuccess; }
 
 // Where all is done at once and in order, these have nothing left to do.
-cudaError_t cudaSetDevice(int) { return cudaSuccess; }
 cudaError_t cudaSetDeviceFlags(unsigned) { return cudaSuccess; }
 cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
 cudaError_t cudaDeviceReset() { return cudaSuccess; }
