@@ -4,7 +4,6 @@
 #include <cuda_runtime_api.h>
 
 #include <cstring>
-#include <set>
 #include <utility>
 
 #include "grader/runtime/interpreter/device.hpp"
@@ -23,10 +22,10 @@ struct Configuration {
 };
 
 struct State {
-    std::map<const void*, std::string>
-        names;  // of kernels and variables, by what stands for them on the host
+    std::map<const void*, std::string> names;  // of kernels and variables, by their host addresses
+    std::vector<void**> managed_variables;     // the pointers through which host code reaches them
     std::map<const void*, std::size_t> raised_limits;
-    std::set<std::uint64_t> on_host;  // allocations
+    std::map<std::uint64_t, cudaMemoryType> types;  // by serial, of allocations that are not device memory
     std::vector<Configuration> configurations;
     cudaError_t last_error = cudaSuccess;
 };
@@ -99,8 +98,18 @@ interpreter::Allocation allocation_of(const void* pointer) {
     return interpreter::allocation_at(reinterpret_cast<std::uint64_t>(pointer));
 }
 
+cudaMemoryType type_of(const void* pointer) {
+    const std::uint64_t serial = allocation_of(pointer).serial;
+    if (serial == 0) return cudaMemoryTypeUnregistered;
+    return state().types.count(serial) > 0 ? state().types.at(serial) : cudaMemoryTypeDevice;
+}
+
+void set_type(const void* pointer, cudaMemoryType type) {
+    state().types[allocation_of(pointer).serial] = type;
+}
+
 bool is_on_device(const void* pointer) {
-    return allocation_of(pointer).bytes > 0 && state().on_host.count(allocation_of(pointer).begin) == 0;
+    return type_of(pointer) == cudaMemoryTypeDevice || type_of(pointer) == cudaMemoryTypeManaged;
 }
 
 bool overruns(const void* pointer, size_t pitch, size_t row_bytes, size_t rows) {
@@ -125,9 +134,21 @@ extern "C" {
 void** __cudaRegisterFatBinary(void* binary) { return static_cast<void**>(binary); }
 void __cudaRegisterFatBinaryEnd(void**) {}
 void __cudaUnregisterFatBinary(void**) {}
-char __cudaInitModule(void**) { return 1; }
 void __cudaRegisterFunction(void**, const char* host, char*, const char* name) { state().names[host] = name; }
 void __cudaRegisterVar(void**, char* host, char*, const char* name) { state().names[host] = name; }
+void __cudaRegisterManagedVar(void**, void** host, char*, const char* name) { state().names[host] = name; state().managed_variables.push_back(host); }
+// nvcc calls this before the host first uses a __managed__ variable.
+char __cudaInitModule(void**) {
+    const auto point_at_memory = [] {
+        for (void** host : state().managed_variables) {
+            *host = memory_of(host);
+            state().names[*host] = state().names[host];
+            set_type(*host, cudaMemoryTypeManaged);
+        }
+        return cudaSuccess;
+    };
+    return static_cast<char>(guarded(point_at_memory) == cudaSuccess);
+}
 cudaError_t __cudaGetKernel(const void** kernel, const void* host) { *kernel = host; return cudaSuccess; }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
@@ -235,25 +256,21 @@ cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t row_bytes, siz
     *pitch = (row_bytes + PITCH_UNIT - 1) / PITCH_UNIT * PITCH_UNIT;
     return cudaMalloc(pointer, *pitch * rows);
 }
-cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
-    const cudaError_t status = cudaMalloc(pointer, bytes);
-    state().on_host.insert(allocation_of(*pointer).begin);
-    return status;
-}
-cudaError_t cudaFreeHost(void* pointer) { state().on_host.erase(allocation_of(pointer).begin); return cudaFree(pointer); }
-cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned) {
-    interpreter::add_mapped(pointer, bytes);
-    state().on_host.insert(allocation_of(pointer).begin);
-    return cudaSuccess;
-}
-cudaError_t cudaHostUnregister(void* pointer) {
-    state().on_host.erase(allocation_of(pointer).begin);
-    return interpreter::remove_mapped(pointer) ? cudaSuccess : fail(cudaErrorHostMemoryNotRegistered);
-}
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) { const cudaError_t status = cudaMalloc(pointer, bytes); set_type(*pointer, cudaMemoryTypeHost); return status; }
+cudaError_t cudaFreeHost(void* pointer) { return cudaFree(pointer); }
+cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned) { interpreter::add_mapped(pointer, bytes); set_type(pointer, cudaMemoryTypeHost); return cudaSuccess; }
+cudaError_t cudaHostUnregister(void* pointer) { return interpreter::remove_mapped(pointer) ? cudaSuccess : fail(cudaErrorHostMemoryNotRegistered); }
 cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned) { return cudaMallocHost(pointer, bytes); }
-cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned) { return cudaMalloc(pointer, bytes); }
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned) { const cudaError_t status = cudaMalloc(pointer, bytes); set_type(*pointer, cudaMemoryTypeManaged); return status; }
 cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t) { return cudaMalloc(pointer, bytes); }
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t) { return cudaFree(pointer); }
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+    *attributes = {};
+    attributes->type = type_of(pointer);
+    if (attributes->type != cudaMemoryTypeUnregistered) attributes->devicePointer = const_cast<void*>(pointer);
+    if (attributes->type != cudaMemoryTypeDevice) attributes->hostPointer = const_cast<void*>(pointer);
+    return cudaSuccess;
+}
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) { *free = *total = MEMORY_BYTES; return cudaSuccess; }
 
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t row_bytes, size_t rows, cudaMemcpyKind) {
@@ -322,6 +339,13 @@ cudaError_t cudaEventDestroy(cudaEvent_t) { return cudaSuccess; }
 cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t) { return cudaSuccess; }
 cudaError_t cudaEventSynchronize(cudaEvent_t) { return cudaSuccess; }
 cudaError_t cudaEventQuery(cudaEvent_t) { return cudaSuccess; }
+#if CUDART_VERSION >= 13000
+cudaError_t cudaMemAdvise(const void*, size_t, cudaMemoryAdvise, cudaMemLocation) { return cudaSuccess; }
+cudaError_t cudaMemPrefetchAsync(const void*, size_t, cudaMemLocation, unsigned, cudaStream_t) { return cudaSuccess; }
+#else
+cudaError_t cudaMemAdvise(const void*, size_t, cudaMemoryAdvise, int) { return cudaSuccess; }
+cudaError_t cudaMemPrefetchAsync(const void*, size_t, int, cudaStream_t) { return cudaSuccess; }
+#endif
 
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming)
