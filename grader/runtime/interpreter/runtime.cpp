@@ -119,6 +119,10 @@ bool overruns(const void* pointer, size_t pitch, size_t row_bytes, size_t rows) 
             !allocation.holds(reinterpret_cast<std::uint64_t>(pointer), pitch * (rows - 1) + row_bytes));
 }
 
+cudaError_t refuse_textures() {
+    return guarded([]() -> cudaError_t { throw interpreter::Stop{Finding::EmulatorLimit, "textures"}; });
+}
+
 int most_shared_bytes() {
     const Resources& gpu = Device::only().resources();
     return gpu.shared_bytes - (gpu.capability >= 80 ? 1024 : 0);
@@ -325,7 +329,14 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) { *event = nullptr; return cudaS
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned) { return cudaEventCreate(event); }
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t, cudaEvent_t) { *ms = 0; return cudaSuccess; }
 
-// Where all is done at once and in order, these have nothing left to do.
+cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) { return {x, y, z, w, kind}; }
+cudaError_t cudaMallocArray(cudaArray_t*, const cudaChannelFormatDesc*, size_t, size_t, unsigned) { return refuse_textures(); }
+cudaError_t cudaMemcpy2DToArray(cudaArray_t, size_t, size_t, const void*, size_t, size_t, size_t, cudaMemcpyKind) { return refuse_textures(); }
+cudaError_t cudaFreeArray(cudaArray_t array) { return array == nullptr ? cudaSuccess : refuse_textures(); }
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t*, const cudaResourceDesc*, const cudaTextureDesc*, const cudaResourceViewDesc*) { return refuse_textures(); }
+cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture) { return texture == 0 ? cudaSuccess : refuse_textures(); }
+
+// Every call finishes its work before it returns, so these have nothing to do.
 cudaError_t cudaSetDeviceFlags(unsigned) { return cudaSuccess; }
 cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
 cudaError_t cudaDeviceReset() { return cudaSuccess; }
