@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -106,7 +107,11 @@ void Device::launch(const Function& kernel, Extent grid, Extent block, std::size
     if (activities.size() < MAX_LIST_ITEMS) {
         activities.push_back({Kernel, 0, 0, static_cast<std::uint64_t>(all_shared), grid, block});
     }
-    if (!samples_) return run_all(launch, budget_);
+    const double waves = std::ceil(blocks / resources_.sms / fitting);
+    if (!samples_) {
+        cycles += waves * run_all(launch, budget_);
+        return;
+    }
 
     auto same = std::find_if(launches_.begin(), launches_.end(), [&](const Launches& one) {
         return one.kernel == &kernel && one.counts.grid == grid && one.counts.block == block &&
@@ -125,6 +130,7 @@ void Device::launch(const Function& kernel, Extent grid, Extent block, std::size
         counts.blocks_run += same->last.blocks_run;
     }
     const LaunchCounts& last = same->last;
+    cycles += waves * last.block_cycles;
     has_gaps_ |= !last.is_whole || counts.launches > SAMPLED_REPEATS;
     for (std::size_t i = 0; i < last.tallies.size(); ++i) same->sum.tallies[i].add(last.tallies[i], 1);
     counts.block_cycles += (last.block_cycles - counts.block_cycles) / counts.launches;

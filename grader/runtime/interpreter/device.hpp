@@ -31,6 +31,7 @@ public:
     std::string profile() const;
 
     std::vector<Activity> activities;
+    double cycles = 0;  // a rough time of all launches so far, for events. It is the same in every run
 
 private:
     Device();

@@ -192,7 +192,8 @@ private:
 
 }  // namespace
 
-void run_all(const GridLaunch& launch, double& budget) {
+double run_all(const GridLaunch& launch, double& budget) {
+    double cycles = 0;
     for (std::uint64_t number = 0; number < static_cast<std::uint64_t>(volume(launch.grid)); ++number) {
         BlockRun block(launch, block_number(number, launch.grid));
         const auto spent = [&] { return block.steps() + AN_ACCESS * block.accesses(); };
@@ -200,7 +201,9 @@ void run_all(const GridLaunch& launch, double& budget) {
         while (!has_ended && spent() < budget) has_ended = block.advance(BETWEEN_LOOKS);
         budget -= spent() + SETTING_UP * warps_of(launch);
         if (!has_ended) throw Stop{Finding::Endless, "it does not end", block.place()};
+        cycles += block.cycles();
     }
+    return cycles / volume(launch.grid);
 }
 
 LaunchCounts run_sample(const GridLaunch& launch, double budget) {

@@ -5,8 +5,9 @@
 
 namespace interpreter {
 
-// Takes its warp instructions from `budget`, and throws Stop when that is spent.
-void run_all(const GridLaunch& launch, double& budget);
+// Takes its warp instructions from `budget`, and throws Stop when that is spent. Returns a block's mean
+// cycles.
+double run_all(const GridLaunch& launch, double& budget);
 
 // The counts of a whole launch, scaled up from its sample.
 struct LaunchCounts {
