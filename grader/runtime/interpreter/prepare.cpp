@@ -69,6 +69,21 @@ void give_meaning(Instruction& in) {
     }
 }
 
+// These special registers have no value here. Reading them as 0 would make right code look wrong or endless.
+void refuse_special_registers(Function& function) {
+    for (const auto& [name, index] : function.registers) {
+        if (!is_listed({"%globaltimer", "%globaltimer_lo", "%globaltimer_hi", "%clock_hi", "%smid", "%nsmid",
+                        "%nwarpid", "%gridid", "%total_smem_size"},
+                       name) &&
+            !contains(name, "cluster"))
+            continue;
+        for (Instruction& in : function.code) {
+            if (name[0] != '%' || std::count(in.reads.begin(), in.reads.end(), index) == 0) continue;
+            in.operation = stop_with({Finding::EmulatorLimit, "the special register " + name});
+        }
+    }
+}
+
 // A function of CUDA's maths library has no lines, and counts on the line that calls it.
 void lend_places(Module& module, const Function& caller) {
     for (const Instruction& call : caller.code) {
@@ -95,6 +110,7 @@ void prepare(Module& module, int capability) {
             instruction.index = static_cast<int>(module.instructions.size());
             module.instructions.push_back(&instruction);
         }
+        refuse_special_registers(function);
         find_basic_blocks(function);
         assign_costs(function, capability);
     }

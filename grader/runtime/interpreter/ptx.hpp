@@ -92,6 +92,7 @@ struct Function {
     std::map<int, Word> constants;
     std::vector<int> frame_addresses;  // constants that move with the frame
     std::vector<BasicBlock> basic_blocks;
+    int clock_register = -1;  // %clock64, if the function reads it
 
     // What ptxas reports.
     int machine_registers = 0, shared_bytes = 0, stack_bytes = 0, spill_bytes = 0;
