@@ -189,18 +189,21 @@ Operation comparison(const Instruction& in) {
         return {};
     }
     const Type type = in.type();
-    if (type.kind == 'h' && type.bits == 32) return {};
     const unsigned outcomes = outcomes_of(in.modifiers[0]);
     const Word yes = in.name == "setp"         ? 1
                      : in.types[0].kind == 'f' ? word_of(1.0f)
                      : in.types[0].kind == 'h' ? float_to_half(1)
                                                : ~Word{0};
-    if (is_real(type)) {
+    const auto compare_reals = [=](Word a, Word b, auto...) {
+        const double x = real_value(a, type), y = real_value(b, type);
+        return (outcomes >> (x < y ? 0 : x == y ? 1 : x > y ? 2 : 3) & 1) * yes;
+    };
+    if (type.kind == 'h' && type.bits == 32) {
         return lanewise(in, [=](Word a, Word b, auto...) {
-            const double x = real_value(a, type), y = real_value(b, type);
-            return (outcomes >> (x < y ? 0 : x == y ? 1 : x > y ? 2 : 3) & 1) * yes;
+            return compare_reals(a >> 16, b >> 16) << 16 | (compare_reals(a, b) & 0xFFFF);
         });
     }
+    if (is_real(type)) return lanewise(in, compare_reals);
     const Extend extend(type);
     const Word flip = type.kind == 's' ? Word{1} << 63 : 0;
     return lanewise(in, [=](Word a, Word b, auto...) {

@@ -70,6 +70,37 @@ Operation dot_product(const Instruction& instruction) {
     });
 }
 
+// Instructions on the two 16-bit halves or the four bytes of a register.
+Operation packed(const Instruction& in) {
+    const bool on_bytes = in.name == "vabsdiff4", sums = on_bytes && in.has("add");
+    if (!on_bytes && !in.is({"add", "min", "max"})) return {};
+    const int bits = on_bytes ? 8 : 16;
+    const Extend first({in.types.at(on_bytes ? 1 : 0).kind, bits}), second({in.type().kind, bits});
+    return lanewise(
+        in, [=, adds = in.name == "add", is_min = in.name == "min"](Word a, Word b, Word c, Word) {
+            Word result = sums ? c : 0;
+            for (int at = 0; at < 32; at += bits) {
+                const auto x = static_cast<Signed>(first(a >> at)), y = static_cast<Signed>(second(b >> at));
+                const Word part = on_bytes ? std::abs(x - y)
+                                  : adds   ? x + y
+                                  : is_min ? std::min(x, y)
+                                           : std::max(x, y);
+                result += sums ? part : (part & first.keep) << at;
+            }
+            return result;
+        });
+}
+
+// Any function of three bits, given by its truth table.
+Word look_up_bits(Word a, Word b, Word c, Word table) {
+    Word result = 0;
+    for (int row = 0; row < 8; ++row) {
+        if ((table >> row & 1) == 0) continue;
+        result |= ((row & 4) != 0 ? a : ~a) & ((row & 2) != 0 ? b : ~b) & ((row & 1) != 0 ? c : ~c);
+    }
+    return result;
+}
+
 Word permute(Word a, Word b, Word selectors, Word /*unused*/) {
     const Word bytes = b << 32 | (a & 0xFFFFFFFF);
     Word result = 0;
@@ -92,6 +123,8 @@ Operation bit_operation(const Instruction& in) {
     if (name == "or") return lanewise(in, [](Word a, Word b, auto...) { return a | b; });
     if (name == "xor") return lanewise(in, [](Word a, Word b, auto...) { return a ^ b; });
     if (name == "not") return lanewise(in, [](Word a, auto...) { return ~a; });
+    if (name == "lop3" && in.modifiers.size() == 1)
+        return lanewise(in, [](auto... words) { return look_up_bits(words...); });
     if (name == "cnot") return lanewise(in, [=](Word a, auto...) { return Word{extend(a) == 0}; });
     if (name == "shl") {
         return lanewise(
@@ -167,6 +200,7 @@ Operation integer_operation(const Instruction& in) {
         in.has("relu")) {
         return {};
     }
+    if (name == "vabsdiff4" || in.has("s16x2") || in.has("u16x2")) return packed(in);
 
     // With the sign bit flipped, signed numbers compare as unsigned ones.
     const Word flip = type.kind == 's' ? Word{1} << 63 : 0;

@@ -29,7 +29,7 @@ Operation operation_of(const Instruction& in) {
     const bool has_odd_type =
         std::any_of(in.modifiers.begin(), in.modifiers.end(), [](const std::string& word) {
             return contains(word, "bf16") || contains(word, "tf32") ||
-                   (contains(word, "x2") && word != "f16x2");
+                   (contains(word, "x2") && !is_listed({"f16x2", "s16x2", "u16x2"}, word));
         });
     for (const auto find :
          {address_conversion, integer_operation, float_operation, conversion, comparison, warp_operation}) {

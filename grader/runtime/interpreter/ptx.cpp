@@ -39,6 +39,7 @@ Lines tokens_of(const std::string& ptx) {
 std::optional<Type> type_of(const std::string& word) {
     if (word == "pred") return Type{'p', 1};
     if (word == "f16" || word == "f16x2") return Type{'h', word == "f16" ? 16 : 32};
+    if (word == "s16x2" || word == "u16x2") return Type{word[0], 32};
     if (word.size() < 2 || !contains("usbf", word.substr(0, 1)) ||
         !is_listed({"8", "16", "32", "64"}, word.substr(1))) {
         return std::nullopt;
