@@ -26,6 +26,11 @@ double saturate(double value) {
     return std::fmin(std::fmax(value, 0), 1);
 }
 
+// For min and max, -0 is below +0.
+bool is_below(double a, double b) {
+    return a < b || (a == b && std::signbit(a));
+}
+
 // `compute` works in double, which holds a product of two floats exactly.
 template <typename Compute>
 Operation in_its_precision(const Instruction& in, Compute compute) {
@@ -133,8 +138,8 @@ Operation float_operation(const Instruction& in) {
 
     using Binary = double (*)(double, double);
     static const std::map<std::string, Binary> RARER = {
-        {"min", [](double a, double b) { return a < b || std::isnan(b) ? a : b; }},
-        {"max", [](double a, double b) { return a > b || std::isnan(b) ? a : b; }},
+        {"min", [](double a, double b) { return is_below(a, b) || std::isnan(b) ? a : b; }},
+        {"max", [](double a, double b) { return is_below(b, a) || std::isnan(b) ? a : b; }},
         {"copysign", [](double a, double b) { return std::copysign(b, a); }},
         {"neg", [](double a, double) { return -a; }},
         {"abs", [](double a, double) { return std::abs(a); }},
