@@ -69,17 +69,25 @@ void give_meaning(Instruction& in) {
     }
 }
 
-// These special registers have no value here. Reading them as 0 would make right code look wrong or endless.
-void refuse_special_registers(Function& function) {
+// Special registers that have no value here, and selectors of bytes or halves as in %r1.b0.
+bool is_unsupported_register(const std::string& name) {
+    static const Lines SPECIAL = {"%globaltimer", "%clock_hi",   "%smid",    "%nsmid",   "%nwarpid",
+                                  "%gridid",      "%total_smem", "%cluster", "%ncluster"};
+    return contains(name, ".b") || contains(name, ".h") ||
+           std::any_of(SPECIAL.begin(), SPECIAL.end(),
+                       [&](const std::string& start) { return starts_with(name, start); });
+}
+
+// They would read as 0, which makes right code look wrong or endless.
+void refuse_unsupported_registers(Function& function) {
     for (const auto& [name, index] : function.registers) {
-        if (!is_listed({"%globaltimer", "%globaltimer_lo", "%globaltimer_hi", "%clock_hi", "%smid", "%nsmid",
-                        "%nwarpid", "%gridid", "%total_smem_size"},
-                       name) &&
-            !contains(name, "cluster"))
-            continue;
+        if (!is_unsupported_register(name)) continue;
         for (Instruction& in : function.code) {
-            if (name[0] != '%' || std::count(in.reads.begin(), in.reads.end(), index) == 0) continue;
-            in.operation = stop_with({Finding::EmulatorLimit, "the special register " + name});
+            if (std::count(in.reads.begin(), in.reads.end(), index) +
+                    std::count(in.writes.begin(), in.writes.end(), index) >
+                0) {
+                in.operation = stop_with({Finding::EmulatorLimit, "the register " + name});
+            }
         }
     }
 }
@@ -110,7 +118,7 @@ void prepare(Module& module, int capability) {
             instruction.index = static_cast<int>(module.instructions.size());
             module.instructions.push_back(&instruction);
         }
-        refuse_special_registers(function);
+        refuse_unsupported_registers(function);
         find_basic_blocks(function);
         assign_costs(function, capability);
     }
