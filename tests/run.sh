@@ -19,7 +19,7 @@ export -f doctests_tagged
 list_tests() {
     {
         python3 -B -m tests.runner || printf 'plain\tpython\tall\tthe tests in Python\n'
-        "build/$TEST_BACKEND/bin/cuda-tests" | awk '{ print "plain\tcuda\t" NR "\tcuda: " $0 }'
+        "build/$TEST_BACKEND/bin/cuda-tests" | awk '{ print "plain\tcuda\t" NR "\tcuda: " $0; print "plain\tinterpreter\t" NR "\tinterpreter: " $0 }'
         for tag in long alone plain; do
             build/host/bin/tests "$(doctests_tagged $tag)" --list-test-cases | grep -vE '^(\[doctest\]|=====)' |
                 awk -v tag=$tag '{ print tag "\tdoctest\t" NR "\t" $0 }'
@@ -36,6 +36,7 @@ run_test() {
     { time case $kind in
     doctest) build/host/bin/tests "$(doctests_tagged "$tag")" --first="$id" --last="$id" ;;
     cuda) "build/$TEST_BACKEND/bin/cuda-tests" "$id" ;;
+    interpreter) if [ -n "${NVCC_PATH-$(command -v nvcc)}" ]; then build/interpreted/bin/cuda-tests "$id"; else echo "needs nvcc" && (exit 77); fi ;;
     *) if command -v python3 >/dev/null; then python3 -B -m tests.runner "$id"; else echo "needs python3" && (exit 77); fi ;;
     esac >"$log" 2>&1 </dev/null; } 2>>build/test-logs/seconds
     status=$?

@@ -7,7 +7,7 @@ TESTS_HEADERS := algorithm chrono cmath cstdio filesystem functional future map 
 build/host/tests/precompiled/standard.hpp.gch: $(HOST_TOOLS)
 	@$(call update,$(@:.gch=),$(foreach header,$(TESTS_HEADERS),$(include_line))) && $(CXX) $(host_FLAGS) $(LIGHTLY) -x c++-header $(@:.gch=) -o $(part) && $(finish)
 build/host/tests/%.o: EXTRA_FLAGS := $(LIGHTLY) -Ibuild/host/tests/precompiled -includestandard.hpp -fpch-preprocess
-TEST_OBJECTS := $(call host_objects,$(shell find tests -name '*.cpp' -not -path 'tests/data/*' -not -path 'tests/coverage/*'))
+TEST_OBJECTS := $(call host_objects,$(shell find tests -name '*.cpp' -not -path 'tests/data/*' -not -path 'tests/coverage/*' -not -path 'tests/cuda/*'))
 $(TEST_OBJECTS) build/host/tests/coverage/solve_cases.o: | build/host/tests/precompiled/standard.hpp.gch
 build/host/bin/tests: $(TEST_OBJECTS) $(GRADER_PARTS) $(ADVICE) build/host/grader/runtime/worker/audit.o
 	@$(link_with_grader)
@@ -41,3 +41,5 @@ check-estimates: explainer ## Hold `make explain` against the recorded counters.
 
 record-counters: harness-gpu ## Measure the kernels that `make explain` is held against, on this GPU
 	@python3 -B -m tests.counters.record $(NCU)
+
+include $(LAB)grader/mk/interpreter_tests.mk

@@ -140,7 +140,7 @@ void refused_calls() {
     throw std::runtime_error("CUCH did not throw");
 }
 
-const bool registered = add_tests({
+const bool behaviour_is_registered = add_tests({
     {"grids and blocks of three dimensions", three_dimensions},
     {"shared memory, barriers and constant memory", shared_and_constant},
     {"warp shuffles and vector types", shuffles},

@@ -1,4 +1,5 @@
-// What CUDA does, checked on the emulator and on a real GPU alike, so that the two cannot drift apart.
+// What CUDA does, checked on a real GPU, the emulator and the PTX interpreter alike, so that they cannot
+// drift apart.
 #pragma once
 
 #include <cuda_runtime.h>

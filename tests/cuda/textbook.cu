@@ -210,7 +210,7 @@ void clocks() {
     EXPECT(output_of<unsigned>(1, [](unsigned* device) { spin<<<1, 1>>>(CYCLES, device); })[0] > CYCLES / 2);
 }
 
-const bool registered = add_tests({
+const bool textbook_is_registered = add_tests({
     {"cooperative groups and warp reductions", groups},
     {"intrinsics for integers and their bytes", integer_intrinsics},
     {"16-bit floats and their pairs", halves},
