@@ -31,6 +31,16 @@ bool is_below(double a, double b) {
     return a < b || (a == b && std::signbit(a));
 }
 
+// A sum that will be rounded again, to a float. If rounding to a double lands on a float or halfway between
+// two, the second rounding could go the wrong way, so the sum is moved towards its exact value.
+inline double sum_for_float(double a, double b) {
+    constexpr Word BELOW_HALF_A_FLOAT = (1 << 28) - 1;
+    const double sum = a + b;
+    if ((word_of(sum) & BELOW_HALF_A_FLOAT) != 0) return sum;
+    const double from_b = sum - a, error = (a - (sum - from_b)) + (b - from_b);  // Knuth's TwoSum
+    return error == 0 || std::isnan(error) ? sum : std::nextafter(sum, error * HUGE_VAL);
+}
+
 // `compute` works in double, which holds a product of two floats exactly.
 template <typename Compute>
 Operation in_its_precision(const Instruction& in, Compute compute) {
@@ -123,6 +133,11 @@ Word float_to_half(double value) {
 Operation float_operation(const Instruction& in) {
     if (!is_real(in.type())) return {};
     const std::string& name = in.name;
+    if (in.is({"add", "sub"}) && in.type().bits == 32 && rounding_of(in) != 'n') {
+        return in_its_precision(in, [sign = name == "add" ? 1 : -1](double a, double b, double) {
+            return sum_for_float(a, sign * b);
+        });
+    }
     if (name == "add") return in_its_precision(in, [](double a, double b, double) { return a + b; });
     if (name == "sub") return in_its_precision(in, [](double a, double b, double) { return a - b; });
     if (name == "mul") return in_its_precision(in, [](double a, double b, double) { return a * b; });
@@ -133,7 +148,7 @@ Operation float_operation(const Instruction& in) {
         });
     }
     if (in.is({"fma", "mad"})) {
-        return in_its_precision(in, [](double a, double b, double c) { return a * b + c; });
+        return in_its_precision(in, [](double a, double b, double c) { return sum_for_float(a * b, c); });
     }
 
     using Binary = double (*)(double, double);
