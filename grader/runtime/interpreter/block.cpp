@@ -7,10 +7,10 @@
 namespace interpreter {
 namespace {
 
-// Instructions, after which another warp goes on. A block's warps stay close together, as on a GPU, so that
-// each finds in the L1 cache what the others have just loaded.
-constexpr double TURN = 500;
-constexpr double MOST_IN_A_CALL = 3e7;
+// The instructions that one warp runs before the next takes over. A block's warps stay close together, as on
+// a GPU, so that each finds in the L1 cache what the others have just loaded.
+constexpr double TIME_SLICE = 500;
+constexpr double MOST_IN_A_CALL = 3e7;  // warp instructions
 constexpr int DEEPEST_CALL = 64;
 constexpr double ISSUE_CYCLES = 1.5, BRANCH_CYCLES = 12, BARRIER_CYCLES = 30;
 
@@ -55,7 +55,7 @@ BlockRun::BlockRun(const GridLaunch& launch, Extent index)
     for (int first = 0; first < threads; first += WARP_LANES) {
         const Mask lanes = ALL_LANES >> std::max(first + WARP_LANES - threads, 0);
         Warp& warp = warps_.emplace_back(Warp{first / WARP_LANES, lanes, Frame(launch.kernel, lanes, 0)});
-        warp.parted_at.fill(launch.kernel.code.empty() ? 0 : launch.kernel.code[0].index);
+        warp.diverged_at.fill(launch.kernel.code.empty() ? 0 : launch.kernel.code[0].index);
         for (std::vector<char>& memory : warp.local) memory.resize(launch.kernel.frame_bytes);
         start_frame(warp, warp.frame);
     }
@@ -99,7 +99,7 @@ bool BlockRun::advance(double instructions) {
     for (const double until = steps_ + instructions; steps_ < until;) {
         bool any_runs = false, any_waits = false;
         for (Warp& warp : warps_) {
-            run(warp, warp.frame, steps_ + TURN);
+            run(warp, warp.frame, steps_ + TIME_SLICE);
             any_runs |= !warp.frame.running.empty();
             any_waits |= !warp.frame.waiting.empty();
         }
@@ -109,7 +109,7 @@ bool BlockRun::advance(double instructions) {
     return false;
 }
 
-// As on the GPU, a barrier does not await threads that have ended.
+// As on the GPU, a barrier does not wait for threads that have ended.
 void BlockRun::release_barrier() {
     const auto for_votes = [&](auto visit) {
         for (Warp& warp : warps_) {
@@ -155,8 +155,8 @@ void BlockRun::run(Warp& warp, Frame& frame, double until) {
     }
 }
 
-// The clock assumes that the compiler starts each instruction between two real branches as soon as its inputs
-// allow.
+// The clock assumes that, between two branches that ptxas keeps, each instruction starts as soon as its
+// inputs are ready.
 void BlockRun::run_basic_block(Warp& warp, Frame& frame, Group group) {
     const BasicBlock& basic_block = frame.function.basic_blocks[group.basic_block];
     const int lanes = __builtin_popcount(group.lanes);
@@ -194,17 +194,17 @@ void BlockRun::run_basic_block(Warp& warp, Frame& frame, Group group) {
     }
     steps_ += basic_block.end - basic_block.first;
     for_lanes(warp.lanes & ~group.lanes,
-              [&](int lane) { tallies[warp.parted_at[lane]].idle += basic_block.issue; });
+              [&](int lane) { tallies[warp.diverged_at[lane]].idle += basic_block.issue; });
 
     const Instruction& last = frame.function.code[basic_block.end - 1];
     const Mask leaving = last.action == Instruction::Jump || last.action == Instruction::Return ? active : 0;
-    if (!basic_block.runs_on) {
+    if (!basic_block.is_predicated) {
         warp.clock = std::max(warp.clock + std::exchange(warp.issued, 0) * ISSUE_CYCLES, warp.last_start) +
                      (leaving != 0 ? BRANCH_CYCLES : 0);
     }
     if (last.site.ends_a_loop && leaving != 0 && last.place.line != 0) place_ = last.place;
     if (leaving != 0 && leaving != group.lanes) {
-        for_lanes(group.lanes, [&](int lane) { warp.parted_at[lane] = last.index; });
+        for_lanes(group.lanes, [&](int lane) { warp.diverged_at[lane] = last.index; });
     }
     if (last.action == Instruction::Wait) {
         if (call_depth_ > 0) {

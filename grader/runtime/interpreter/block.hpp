@@ -11,10 +11,10 @@ struct GridLaunch {
     Extent grid, block;
     std::size_t dynamic_shared_bytes;
     std::vector<char> parameters;
-    std::size_t l1_bytes;  // for each block
+    std::size_t l1_bytes;  // each block's share of the L1 cache
 };
 
-// Lanes of a warp that are at the same place.
+// Lanes of a warp that run the same basic block next. A warp that has diverged has several groups.
 struct Group {
     int basic_block;
     Mask lanes;
@@ -27,8 +27,8 @@ struct Frame {
     const Function& function;
     std::size_t start;  // in each lane's local memory
     std::vector<Lanes> registers;
-    std::vector<double> ready;  // the cycle at which each register's value arrives
-    std::vector<Group> running, waiting;
+    std::vector<double> ready;            // the cycle at which each register's value arrives
+    std::vector<Group> running, waiting;  // waiting at a barrier
 };
 
 struct Warp {
@@ -36,20 +36,21 @@ struct Warp {
     Mask lanes;
     Frame frame;
     std::array<std::vector<char>, WARP_LANES> local{};
-    std::array<int, WARP_LANES> parted_at{};  // the branch that last parted each lane from others
-    double clock = 0;
-    double issued = 0, last_start = 0;  // of the basic blocks that have run on since the clock last moved
+    std::array<int, WARP_LANES> diverged_at{};  // the branch at which each lane last diverged
+    double clock = 0;                           // in cycles
+    double issued = 0;                          // machine instructions that the clock does not include yet
+    double last_start = 0;                      // the cycle at which the latest instruction had its inputs
 };
 
 class BlockRun {
 public:
     BlockRun(const GridLaunch& launch, Extent index);
 
-    // Goes on for about so many warp instructions. Returns true when the block has ended. Throws Stop.
+    // Runs about this many warp instructions. Returns true when the block has ended. Throws Stop.
     bool advance(double instructions);
 
     double steps() const { return steps_; }
-    double accesses() const { return accesses_; }  // by single lanes
+    double accesses() const { return accesses_; }  // to memory, counted for each lane
     double cycles() const;
 
     // The student's line of the innermost loop that is running.

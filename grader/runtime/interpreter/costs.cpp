@@ -7,8 +7,9 @@ namespace {
 
 constexpr int FIRST_WITH_UNIFORM_UNIT = 75, FIRST_WITHOUT_CONSTANT_OPERANDS = 90;
 constexpr int SHORT = 5, DOUBLE_LATENCY = 10, SPECIAL_LATENCY = 20, SHUFFLE_LATENCY = 25;  // cycles
-constexpr int MOST_PREDICATED = 7;  // instructions that a branch skips, for which ptxas drops the branch
+constexpr int MOST_PREDICATED = 7;  // ptxas predicates up to this many instructions, instead of branching
 
+// What one PTX instruction becomes in machine code.
 struct Lowered {
     Kind kind;
     Cost cost;
@@ -35,7 +36,8 @@ void drop_short_branch(Function& function, BasicBlock& from) {
     if (from.jump < 0 || from.next < 0 || !skips_little(function, from)) return;
     BasicBlock& skipped = function.basic_blocks[from.next];
     const Instruction::Action last = function.code[skipped.end - 1].action;
-    if (last == Instruction::Compute || last == Instruction::Access) from.runs_on = skipped.runs_on = true;
+    if (last == Instruction::Compute || last == Instruction::Access)
+        from.is_predicated = skipped.is_predicated = true;
 }
 
 class Lowering {
@@ -72,7 +74,7 @@ private:
         });
     }
 
-    // A branch that may part the lanes also needs a place for them to meet.
+    // A branch that may diverge costs one more instruction, for the lanes to reconverge.
     float branch_issue(const Instruction& in, const BasicBlock& from) const {
         if (in.guard < 0) return 0.3f;
         if (in.site.ends_a_loop || from.next < 0) return 1;
@@ -88,7 +90,7 @@ private:
         if (in.space != Space::Constant) {
             const bool loops =
                 in.form == Instruction::Atomic && in.space == Space::Shared && in.type().kind == 'f';
-            return {Kind::GlobalLoad, {loops ? 7.0f : 1.0f}, 0};  // the interpreter sees which memory it is
+            return {Kind::GlobalLoad, {loops ? 7.0f : 1.0f}, 0};  // BlockRun::count corrects the kind
         }
         const std::size_t double_words = (in.type().bits * in.operands[0].size() + 63) / 64;
         const auto instructions = static_cast<float>(double_words);
@@ -97,7 +99,7 @@ private:
                 Kind::Constant, {capability_ >= FIRST_WITHOUT_CONSTANT_OPERANDS ? instructions / 4 : 0}, 0};
         }
         const bool is_uniform = capability_ >= FIRST_WITH_UNIFORM_UNIT && !values_.varies[in.address] &&
-                                !values_.may_be_parted[basic_block];
+                                !values_.may_be_divergent[basic_block];
         return {Kind::Constant, {instructions, 0, 0, 0, 0, is_uniform ? 0 : instructions}, 0};
     }
 
@@ -151,7 +153,7 @@ private:
                              : Lowered{Kind::Divide, {10, 2, 5, 0, 1, 0, 0, 1}, 65};
         }
         if (in.is({"div", "rcp", "sqrt", "rsqrt", "sin", "cos", "ex2", "lg2", "tanh"})) {
-            const float around = in.has("ftz") ? 0 : 3;  // for very small numbers
+            const float around = in.has("ftz") ? 0 : 3;  // instructions that scale subnormal numbers
             return {Kind::Special,
                     {1 + around, around / 3, around * 2 / 3, 0, 1, 0, 0, 1},
                     SPECIAL_LATENCY + static_cast<int>(SHORT * around)};
@@ -175,7 +177,7 @@ private:
                     static_cast<int>(4 * instructions)};
         }
         if (in.is({"popc", "clz", "bfind", "brev"})) return {Kind::Special, {1, 0, 0, 0, 1}, SPECIAL_LATENCY};
-        // An address is one multiply-add, a shift by a constant goes into an addition, and so does another
+        // ptxas computes an address with one multiply-add, and merges a shift or a second addition into an
         // addition.
         if (in.name == "add" && is_long) {
             return comes_from(in, {"mul", "shl"})

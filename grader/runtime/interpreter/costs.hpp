@@ -1,5 +1,5 @@
 // What ptxas is likely to make of each PTX instruction. The figures come from reading its output for the
-// stages, and tests/counters holds them against Nsight Compute.
+// solutions, and tests/counters compares them with Nsight Compute.
 #pragma once
 
 #include "grader/runtime/interpreter/ptx.hpp"

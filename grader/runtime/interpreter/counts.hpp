@@ -1,5 +1,5 @@
-// What the PTX interpreter counts. It runs in a worker, in place of the GPU, and these travel to the grader
-// as they are.
+// What the PTX interpreter counts. It runs in a worker, in place of the GPU, and sends these structs to the
+// grader byte for byte.
 #pragma once
 
 #include <algorithm>
@@ -44,8 +44,8 @@ enum class Kind : int {
     Compare,
     Branch,
     Convert,
-    Divide,  // and roots and remainders, which all become sequences
-    Special,
+    Divide,   // also square roots and remainders: each takes many machine instructions
+    Special,  // on the special function unit
     Shuffle,
     Barrier,
     GlobalLoad,
@@ -59,24 +59,25 @@ enum class Kind : int {
 };
 constexpr int KINDS = static_cast<int>(Kind::Constant) + 1;
 
-// The machine instructions that one PTX instruction becomes, and how many of them go to each narrow unit.
+// The machine instructions that one PTX instruction becomes, and how many of them go to each of the SM's
+// units. `issue` counts all of them; `single` and `twice` are single and double precision.
 struct Cost {
     float issue = 0, integer = 0, single = 0, twice = 0, special = 0, constant = 0;
-    float from_integer = 0;  // conversions to float, for which only newer GPUs have a wide unit
+    float from_integer = 0;  // conversions to float, which only newer GPUs do at a high rate
     float operations = 0;    // as a roofline counts them: two for a multiply-add
 };
 
-// Sums over the executions of one instruction, by a warp each.
+// Sums over every time that a warp ran one instruction.
 struct Tally {
     double runs = 0, lanes = 0;
     double requests = 0, bytes = 0;
     double sectors = 0, ideal_sectors = 0, wavefronts = 0, ideal_wavefronts = 0;
     double l2_sectors = 0;  // that the L1 cache could not serve
-    double l2_turns = 0;    // the same, but a lone sector of a line takes as long as several
-    double turns = 0;       // of the constant cache, or of an atomic unit
-    double swap_loads = 0;  // of a float atomic on shared memory, which is a loop of a load and a swap
-    double idle = 0;     // of a branch: machine instructions times the lanes that it made wait through them
-    double latency = 0;  // cycles until the result
+    double l2_turns = 0;    // the L2 cache's time for those, in sectors: a line costs at least three
+    double turns = 0;       // serial steps in the constant cache or an atomic unit
+    double swap_loads = 0;  // by the compare-and-swap loop of a float atomic on shared memory
+    double idle = 0;        // of a divergent branch: lanes left inactive, summed over machine instructions
+    double latency = 0;     // cycles until the result
 
     void add(const Tally& other, double weight) {
         for (double Tally::* field :
@@ -119,9 +120,9 @@ struct KernelCounts {
     int launches = 0;
     int registers = 0, shared_bytes = 0, stack_bytes = 0, spill_bytes = 0;
     double blocks_run = 0;
-    double block_cycles = 0, longest_block_cycles = 0;  // on an SM of its own
+    double block_cycles = 0, longest_block_cycles = 0;  // if a block had an SM to itself
     double dram_bytes = 0;
     double local_bytes = 0;    // that one block really uses
-    double hottest_turns = 0;  // of the atomics on one address
+    double hottest_turns = 0;  // serial atomic steps on the most contended cache line
     double static_instructions = 0;
 };

@@ -143,11 +143,12 @@ void Device::launch(const Function& kernel, Extent grid, Extent block, std::size
 void Device::report(const Stop& stop) {
     if (std::exchange(has_reported_, true)) return;
     // A sampled kernel leaves most of its output unwritten, and the next one may take its indices from there.
-    const bool is_ours = has_gaps_ && stop.kind != Finding::EmulatorLimit;
-    Finding finding{is_ours ? Finding::EmulatorLimit : stop.kind};
+    const bool may_be_from_sampling = has_gaps_ && stop.kind != Finding::EmulatorLimit;
+    Finding finding{may_be_from_sampling ? Finding::EmulatorLimit : stop.kind};
     const std::string text =
-        is_ours ? "a kernel whose loops or addresses depend on the whole output of an earlier one"
-                : stop.text;
+        may_be_from_sampling
+            ? "a kernel whose loops or addresses depend on the whole output of an earlier one"
+            : stop.text;
     std::snprintf(finding.text, sizeof finding.text, "%s", text.c_str());
     if (stop.place.line != 0) {
         std::snprintf(finding.place, sizeof finding.place, "%s:%d",

@@ -1,4 +1,4 @@
-// The GPU that the PTX interpreter plays, for one worker.
+// The GPU that the PTX interpreter simulates, for one worker.
 #pragma once
 
 #include "grader/runtime/interpreter/sampling.hpp"

@@ -27,15 +27,16 @@ void cut(Function& function) {
         BasicBlock basic_block{first[i], first[i + 1]};
         const Instruction& last = function.code[basic_block.end - 1];
         const bool leaves = last.action == Instruction::Jump || last.action == Instruction::Return;
-        if (last.action == Instruction::Jump)
+        if (last.action == Instruction::Jump) {
             basic_block.jump = basic_block_at(function.labels.at(last.target));
+        }
         if (!leaves || last.guard >= 0) basic_block.next = basic_block_at(basic_block.end);
         function.basic_blocks.push_back(basic_block);
     }
 }
 
-// Depth first. Returns the basic blocks in the order in which they were finished, and notes the edges that go
-// back.
+// Depth-first search. Returns the basic blocks in the order in which they were finished, and notes the back
+// edges.
 std::vector<int> search(const Edges& edges, std::vector<std::pair<int, int>>& back_edges) {
     enum State { New, Open, Finished };
     std::vector<State> states(edges.size(), New);
@@ -84,8 +85,7 @@ void find_basic_blocks(Function& function) {
     std::map<int, std::vector<int>> tails_by_head;
     for (const auto& [tail, head] : back_edges) tails_by_head[head].push_back(tail);
 
-    // What follows a loop must rank after all of it, so each way out also counts as leading from the loop's
-    // end.
+    // What follows a loop must rank after all of it, so each exit also counts as an edge from the loop's end.
     Edges ordering = edges;
     for (const auto& [head, tails] : tails_by_head) {
         const std::set<int> body = loop_of(head, tails, entering);

@@ -1,4 +1,4 @@
-// Helpers for giving an instruction its meaning.
+// Helpers for building the function that executes an instruction.
 #pragma once
 
 #include <cstring>
@@ -18,7 +18,8 @@ void for_lanes(Mask active, Visit visit) {
     }
 }
 
-// The first operand becomes compute(a, b, c, d) of the others, as far as there are any, in each active lane.
+// In each active lane, sets the first operand to compute(a, b, c, d) of the others. Missing ones are
+// arbitrary.
 template <typename Compute>
 Operation lanewise(const Instruction& instruction, Compute compute) {
     std::array<int, 5> at{};
@@ -34,7 +35,7 @@ Operation lanewise(const Instruction& instruction, Compute compute) {
     };
 }
 
-// Gives a register's upper bits their meaning, by the sign of its type.
+// Sign-extends or zero-extends a value to 64 bits, as its type asks.
 struct Extend {
     explicit Extend(Type type)
         : keep(type.bits == 64 ? ~Word{0} : (Word{1} << type.bits) - 1),

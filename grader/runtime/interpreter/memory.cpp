@@ -7,7 +7,7 @@
 namespace interpreter {
 namespace {
 
-constexpr std::size_t GAP = 4096;  // so that a near miss is in no other allocation
+constexpr std::size_t GAP = 4096;  // so that a small overrun cannot land in another allocation
 
 // Never destroyed: students' static objects may free memory after main returns.
 std::map<std::uint64_t, Allocation>& allocations() {

@@ -23,7 +23,7 @@ bool release(void* pointer);
 void add_mapped(void* pointer, std::size_t bytes);
 bool remove_mapped(void* pointer);
 
-// Empty where there is none.
+// The allocation that holds the address, or an empty one.
 Allocation allocation_at(std::uint64_t address);
 
 inline char* host_pointer(std::uint64_t address) {

@@ -1,4 +1,4 @@
-// Gives each instruction its meaning.
+// Decodes each instruction once, before any kernel runs.
 #include "grader/runtime/interpreter/block.hpp"
 #include "grader/runtime/interpreter/costs.hpp"
 #include "grader/runtime/interpreter/flow.hpp"
@@ -20,7 +20,7 @@ Operation address_conversion(const Instruction& in) {
     return lanewise(in, [change = in.has("to") ? -window : window](Word a, auto...) { return a + change; });
 }
 
-// An instruction that it does not know matters only if a warp reaches it.
+// An unknown instruction matters only if a warp reaches it.
 Operation operation_of(const Instruction& in) {
     if (in.is({"bar", "membar", "fence", "prefetch", "nanosleep"})) {
         return [](Lanes* /*registers*/, Mask /*active*/) {};
@@ -39,7 +39,7 @@ Operation operation_of(const Instruction& in) {
     return stop_with({Finding::EmulatorLimit, "the instruction " + join(Lines{in.name} + in.modifiers, ".")});
 }
 
-void give_meaning(Instruction& in) {
+void decode(Instruction& in) {
     if (in.is({"ld", "ldu", "st", "atom", "red"}) && in.address >= 0 && !in.types.empty() &&
         !in.operands.empty()) {
         in.action = Instruction::Access;
@@ -92,7 +92,7 @@ void refuse_unsupported_registers(Function& function) {
     }
 }
 
-// A function of CUDA's maths library has no lines, and counts on the line that calls it.
+// A function of CUDA's maths library has no source lines, so it is charged to the line that calls it.
 void lend_places(Module& module, const Function& caller) {
     for (const Instruction& call : caller.code) {
         const auto callee = module.functions.find(call.target);
@@ -114,7 +114,7 @@ void lend_places(Module& module, const Function& caller) {
 void prepare(Module& module, int capability) {
     for (auto& [name, function] : module.functions) {
         for (Instruction& instruction : function.code) {
-            give_meaning(instruction);
+            decode(instruction);
             instruction.index = static_cast<int>(module.instructions.size());
             module.instructions.push_back(&instruction);
         }

@@ -14,7 +14,7 @@ bool is_word_letter(char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || contains("_$%.", {&letter, 1});
 }
 
-// Words, strings and marks. The end of a directive that has no semicolon is marked as if it had one.
+// Words, strings and punctuation. A directive that ends with its line gets a semicolon, like the others.
 Lines tokens_of(const std::string& ptx) {
     Lines tokens;
     for (const std::string& line : split_lines(ptx)) {
@@ -106,7 +106,7 @@ private:
 
     // With `function`, a parameter or a local variable goes into its frame.
     Variable read_variable(std::map<std::string, Variable>& scope, Function* function,
-                           bool is_kernels = false) {
+                           bool is_kernel_parameter = false) {
         Variable variable{space_of(next().substr(1)).value_or(Space::Global)};
         std::size_t element = 1, alignment = 0;
         while (peek()[0] == '.') {
@@ -131,7 +131,7 @@ private:
             variable.address = place_after(constant_bytes_, variable.bytes, alignment);
         } else if (variable.space == Space::Global || function == nullptr) {
             variable.address = reinterpret_cast<Word>(allocate(variable.bytes));
-        } else if (is_kernels) {
+        } else if (is_kernel_parameter) {
             variable.address = place_after(function->parameter_bytes, variable.bytes, alignment);
         } else {
             variable.address = place_after(function->frame_bytes, variable.bytes, alignment) +
@@ -193,7 +193,7 @@ private:
         module_.functions[function.name] = std::move(function);
     }
 
-    // Code from a header counts on the student's line that it was inlined into.
+    // Code from a header is charged to the student's line that it was inlined into.
     void read_place() {
         const auto read_position = [&] { return std::array{read_number(), read_number(), read_number()}; };
         const auto position = read_position();

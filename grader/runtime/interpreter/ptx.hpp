@@ -1,4 +1,4 @@
-// nvcc's PTX, parsed for walking.
+// nvcc's PTX, parsed for the interpreter.
 #pragma once
 
 #include <functional>
@@ -22,7 +22,8 @@ struct Stop {
     Place place{};
 };
 
-// 'u', 's', 'b', 'f' or 'p', and 'h' for one or two 16-bit floats.
+// The kind is unsigned, signed, bits, float or predicate, by its first letter, or 'h' for one or two 16-bit
+// floats.
 struct Type {
     char kind = 'b';
     int bits = 32;
@@ -57,9 +58,11 @@ struct Instruction {
     enum Form { Load, Store, Atomic } form = Load;  // of an access
     Operation operation;
     Site site;
-    int index = 0;       // among all the module's instructions
-    int latency = 0;     // cycles
-    int wide_bytes = 0;  // of the one access that this and its neighbours become; -1 for those neighbours
+    int index = 0;    // among all the module's instructions
+    int latency = 0;  // cycles
+    // ptxas merges neighbouring loads into one vectorised load. Its size in the first of them, -1 in the
+    // others.
+    int wide_bytes = 0;
 
     bool has(std::string_view modifier) const { return is_listed(modifiers, modifier); }
     bool is(const Lines& names) const { return is_listed(names, name); }
@@ -70,10 +73,10 @@ struct Instruction {
 struct BasicBlock {
     int first = 0, end = 0;
     int jump = -1, next = -1;  // basic blocks; -1 where the function ends
-    int rank = 0;              // lanes that have parted meet again if the lowest rank always goes first
+    int rank = 0;              // running the lowest rank first makes diverged lanes reconverge
     int loop_depth = 0;
-    float issue = 0;
-    bool runs_on = false;  // ptxas drops the branch at its end, and schedules it with what follows
+    float issue = 0;             // machine instructions
+    bool is_predicated = false;  // ptxas needs no branch here, and schedules it with the next one
 };
 
 struct Variable {
@@ -90,7 +93,7 @@ struct Function {
     std::vector<Instruction> code;
     std::map<std::string, int> labels, registers;
     std::map<int, Word> constants;
-    std::vector<int> frame_addresses;  // constants that move with the frame
+    std::vector<int> frame_addresses;  // constants to which each call adds its frame's start
     std::vector<BasicBlock> basic_blocks;
     int clock_register = -1;  // %clock64, if the function reads it
 
@@ -112,7 +115,7 @@ Module parse_ptx(const std::string& ptx, const Lines& sources);
 // Adds the figures of `ptxas -v`.
 void read_resources(const std::string& report, Module& module);
 
-// Cuts each function into basic blocks, and gives each instruction its meaning and its cost.
+// Cuts each function into basic blocks, and decodes each instruction and estimates its cost.
 void prepare(Module& module, int capability);
 
 }  // namespace interpreter

@@ -136,7 +136,7 @@ int most_shared_bytes() {
 
 }  // namespace
 
-// Each keeps the parameters that CUDA declares, which it need not all name.
+// The signatures are CUDA's. Unused parameters have no names.
 // clang-format off
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {

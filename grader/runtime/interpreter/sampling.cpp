@@ -5,9 +5,9 @@
 namespace interpreter {
 namespace {
 
-constexpr double SETTING_UP = 200;  // what starting a warp costs, in instructions
-constexpr double AN_ACCESS = 0.5;   // and one lane's access to memory
-constexpr double BETWEEN_LOOKS = 1e5;
+constexpr double SETTING_UP = 200;      // what starting a warp costs, in instructions
+constexpr double AN_ACCESS = 0.5;       // what one lane's access to memory costs
+constexpr double BETWEEN_CHECKS = 1e5;  // warp instructions between two checks of the budget
 
 double volume(Extent extent) {
     return 1.0 * extent[0] * extent[1] * extent[2];
@@ -26,9 +26,9 @@ Extent block_number(std::uint64_t number, Extent grid) {
 struct Sum {
     std::vector<Tally> tallies;
     std::map<Word, Flow> flows{};
-    std::unordered_map<Word, std::pair<double, int>>
-        atomics{};  // turns on a line, and the blocks that took them
-    double weight = 0, cycles = 0, longest = 0, interpreted = 0;
+    // By cache line: the serial atomic steps on it, and how many blocks took them.
+    std::unordered_map<Word, std::pair<double, int>> atomics{};
+    double weight = 0, cycles = 0, longest = 0, blocks_run = 0;
 
     void add(const Sum& other, double factor) {
         for (std::size_t i = 0; i < tallies.size(); ++i) {
@@ -44,14 +44,15 @@ struct Sum {
         weight += factor * other.weight;
         cycles += factor * other.cycles;
         longest = std::max(longest, other.longest);
-        interpreted += other.interpreted;
+        blocks_run += other.blocks_run;
     }
 };
 
-// How much of its work an unfinished block has done, if all blocks share the largest array that it fills.
-double progress_of(const BlockRun& profile, double blocks, double Flow::* moved) {
+// How much of its work an unfinished block has done, assuming that all blocks fill equal parts of the largest
+// array.
+double progress_of(const BlockRun& block, double blocks, double Flow::* moved) {
     const Flow* largest = nullptr;
-    for (const auto& [start, flow] : profile.traffic.flows) {
+    for (const auto& [start, flow] : block.traffic.flows) {
         if (flow.*moved > 0 && (largest == nullptr || flow.size > largest->size)) largest = &flow;
     }
     return largest == nullptr ? 0 : largest->*moved * blocks / largest->size;
@@ -79,7 +80,7 @@ public:
             total.add(inner, (blocks - total.weight) / inner.weight);
         }
 
-        LaunchCounts counts{total.tallies, total.interpreted, total.cycles / total.weight, total.longest};
+        LaunchCounts counts{total.tallies, total.blocks_run, total.cycles / total.weight, total.longest};
         counts.is_whole = is_whole;
         counts.local_bytes = local_bytes_;
         for (const auto& [start, flow] : total.flows) {
@@ -95,10 +96,10 @@ public:
 
 private:
     static constexpr double EDGES = 8, MOST_WHOLE = 2048, FEWEST_INNER = 12, MOST_INNER = 2048;
-    static constexpr double GOOD_ENOUGH =
-        0.015;  // the standard error of a block's instructions, over their mean
-    static constexpr double PATIENCE =
-        12;  // times the budget, for blocks that differ or have stored nothing yet
+    // Sampling ends at this relative standard error of the blocks' instruction counts.
+    static constexpr double GOOD_ENOUGH = 0.015;
+    // Blocks that differ much, or have stored nothing yet, may take this many times the budget.
+    static constexpr double PATIENCE = 12;
 
     Sum empty() const { return {std::vector<Tally>(launch_.module.instructions.size())}; }
 
@@ -138,12 +139,12 @@ private:
         spent_ += block.steps() + SETTING_UP * warps_of(launch_);
         last_steps_ = block.steps() / done;
 
-        Sum interpreted{std::move(block.tallies), block.traffic.flows,   {}, done,
-                        block.cycles(),           block.cycles() / done, 1};
-        for (const auto& [line, turns] : block.traffic.atomic_turns) interpreted.atomics[line] = {turns, 1};
-        if (done == 1) return interpreted;
+        Sum counted{std::move(block.tallies), block.traffic.flows,   {}, done,
+                    block.cycles(),           block.cycles() / done, 1};
+        for (const auto& [line, turns] : block.traffic.atomic_turns) counted.atomics[line] = {turns, 1};
+        if (done == 1) return counted;
         Sum scaled = empty();
-        scaled.add(interpreted, 1 / done);
+        scaled.add(counted, 1 / done);
         return scaled;
     }
 
@@ -198,7 +199,7 @@ double run_all(const GridLaunch& launch, double& budget) {
         BlockRun block(launch, block_number(number, launch.grid));
         const auto spent = [&] { return block.steps() + AN_ACCESS * block.accesses(); };
         bool has_ended = false;
-        while (!has_ended && spent() < budget) has_ended = block.advance(BETWEEN_LOOKS);
+        while (!has_ended && spent() < budget) has_ended = block.advance(BETWEEN_CHECKS);
         budget -= spent() + SETTING_UP * warps_of(launch);
         if (!has_ended) throw Stop{Finding::Endless, "it does not end", block.place()};
         cycles += block.cycles();

@@ -13,9 +13,9 @@ constexpr int SHARED_LATENCY = 25, L1_LATENCY = 35, L2_LATENCY = 270, DRAM_LATEN
 constexpr int CYCLES_A_WAVEFRONT = 2;
 
 constexpr int LINES_A_CYCLE = 4;   // that the L1 cache can look up
-constexpr int LEAST_L2_TURNS = 3;  // for a line
-constexpr Word STAYS_IN_L1 = 32 << 10,
-               STAYS_IN_L2 = 4 << 20;  // an allocation up to this size, from block to block
+constexpr int LEAST_L2_TURNS = 3;  // what one cache line costs at least, in sectors
+// An allocation up to this size is taken to stay in the cache from one block to the next.
+constexpr Word STAYS_IN_L1 = 32 << 10, STAYS_IN_L2 = 4 << 20;
 
 // The different addresses of some lanes, in order.
 struct Distinct {
@@ -38,7 +38,7 @@ int divide_up(int count, int unit) {
     return (count + unit - 1) / unit;
 }
 
-// A bank gives one word a cycle, to any number of lanes. Wide words fill whole groups of banks.
+// A bank gives one word a cycle, to any number of lanes. An access of 8 or 16 bytes takes 2 or 4 banks.
 int cycles_of_banks(const Distinct& addresses, int bytes) {
     const int shift = __builtin_ctz(std::max(bytes, BANK_BYTES));
     std::array<int, BANKS> words{};
@@ -51,8 +51,8 @@ int cycles_of_banks(const Distinct& addresses, int bytes) {
     return most;
 }
 
-// Accesses of 8 and 16 bytes go half or a quarter of a warp at a time. Loads go two such parts at once where
-// the lanes read the same in pairs.
+// Accesses of 8 and 16 bytes are served half or a quarter of a warp at a time. A load serves twice as many
+// lanes if they read the same addresses in pairs.
 int lanes_a_pass(const WarpRequest& request, bool is_load) {
     if (request.bytes <= BANK_BYTES) return WARP_LANES;
     const auto all_share_with = [&](int distance) {
@@ -82,12 +82,12 @@ Passes passes_through_banks(const WarpRequest& request, const Distinct& whole, b
     return passes;
 }
 
-void note(const WarpRequest& request, const Distinct& addresses, double waste, Tally& tally,
-          Example& example) {
+void count_request(const WarpRequest& request, const Distinct& addresses, double waste, Tally& tally,
+                   Example& example) {
     tally.requests += 1;
     tally.bytes += request.bytes * __builtin_popcount(request.active);
-    waste +=
-        1e-3 * __builtin_popcount(request.active);  // of two alike, the fuller warp makes the better picture
+    // Of two equally wasteful requests, the one with more active lanes is the better example.
+    waste += 1e-3 * __builtin_popcount(request.active);
     if (waste <= example.waste) return;
     example = {waste, request.active, static_cast<std::uint32_t>(request.bytes)};
     for_lanes(request.active, [&](int lane) {
@@ -97,7 +97,7 @@ void note(const WarpRequest& request, const Distinct& addresses, double waste, T
 
 }  // namespace
 
-// Twice the room makes up for giving each line only one place.
+// This cache is direct-mapped, unlike the GPU's. Twice the size makes up for its extra conflict misses.
 Traffic::Traffic(std::size_t l1_bytes) : cache_(2 * l1_bytes / LINE_BYTES + 1) {}
 
 bool Traffic::fetch(Word sector) {
@@ -126,7 +126,7 @@ int Traffic::global(const WarpRequest& request, Kind kind, const Allocation& all
         if (address / SECTOR_BYTES == last / SECTOR_BYTES) continue;
         last = address;
         ++sectors;
-        // Place in the allocation, not the address, so that the counts are the same in every run.
+        // The offset in the allocation, not the address, so that the counts are the same in every run.
         const Word sector = (address - allocation.begin) / SECTOR_BYTES + (allocation.serial << 40);
         if (kind == Kind::GlobalLoad && (allocation.bytes <= STAYS_IN_L1 || !fetch(sector))) continue;
         ++beyond_l1;
@@ -135,7 +135,7 @@ int Traffic::global(const WarpRequest& request, Kind kind, const Allocation& all
     const int ideal = divide_up(addresses.count * request.bytes, SECTOR_BYTES);
     const int wavefronts =
         std::max(cycles_of_banks(addresses, request.bytes), divide_up(lines, LINES_A_CYCLE));
-    note(request, addresses, 1.0 * sectors / ideal, tally, example);
+    count_request(request, addresses, 1.0 * sectors / ideal, tally, example);
     tally.sectors += sectors;
     tally.ideal_sectors += ideal;
     tally.wavefronts += wavefronts;
@@ -157,7 +157,7 @@ int Traffic::shared(const WarpRequest& request, Kind kind, bool loops_until_swap
                     Example& example) {
     const Distinct addresses(request.addresses, request.active);
     Passes passes = passes_through_banks(request, addresses, kind == Kind::SharedLoad);
-    note(request, addresses, 1.0 * passes.wavefronts / passes.ideal, tally, example);
+    count_request(request, addresses, 1.0 * passes.wavefronts / passes.ideal, tally, example);
     if (kind == Kind::SharedAtomic) {
         passes.wavefronts = std::max(passes.wavefronts, addresses.most_alike) * (loops_until_swapped ? 3 : 1);
         tally.turns += addresses.most_alike;

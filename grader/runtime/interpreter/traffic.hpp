@@ -18,7 +18,7 @@ struct WarpRequest {
 // What one block moves to and from one allocation.
 struct Flow {
     double size = 0, read = 0, written = 0;  // in bytes, beyond the L1 cache
-    double stored = 0;                       // by the lanes
+    double stored = 0;                       // bytes that the lanes stored
 };
 
 // Counts the requests of one block into a Tally. Each function returns the cycles until the result.
@@ -39,7 +39,7 @@ public:
     std::unordered_set<Word> local_lines;
 
 private:
-    // Returns whether it was not there.
+    // Brings a sector into the L1 cache. Returns true for a miss.
     bool fetch(Word sector);
 
     struct Line {

@@ -74,9 +74,9 @@ std::vector<int> find_alignments(const Function& function) {
     return alignment;
 }
 
-// Follows both ways from a branch, as the interpreter does, until they meet.
-void mark_parted(const Function& function, const BasicBlock& branch, std::vector<bool>& may_be_parted) {
-    std::set<std::pair<int, int>> front;  // rank and stretch
+// Follows both sides of a branch, as the interpreter does, until they reconverge.
+void mark_divergent(const Function& function, const BasicBlock& branch, std::vector<bool>& may_be_divergent) {
+    std::set<std::pair<int, int>> front;  // rank and basic block
     std::set<int> seen;
     bool some_have_left = false;
     const auto follow = [&](const BasicBlock& from) {
@@ -88,7 +88,7 @@ void mark_parted(const Function& function, const BasicBlock& branch, std::vector
     for (follow(branch); front.size() > (some_have_left ? 0U : 1U);) {
         const int basic_block = front.extract(front.begin()).value().second;
         seen.insert(basic_block);
-        may_be_parted[basic_block] = true;
+        may_be_divergent[basic_block] = true;
         follow(function.basic_blocks[basic_block]);
     }
 }
@@ -101,7 +101,7 @@ Values::Values(const Function& function)
       is_data(source.size()),
       varies(source.size()),
       alignment(find_alignments(function)),
-      may_be_parted(function.basic_blocks.size()) {
+      may_be_divergent(function.basic_blocks.size()) {
     const auto loads = [&](const Instruction& in) {
         return in.action == Instruction::Access && (in.space != Space::Parameter || !function.is_kernel);
     };
@@ -113,8 +113,9 @@ Values::Values(const Function& function)
     for (const BasicBlock& basic_block : function.basic_blocks) {
         const Instruction& last = function.code[basic_block.end - 1];
         const bool branches = last.action == Instruction::Jump || last.action == Instruction::Return;
-        if (branches && last.guard >= 0 && varies[last.guard])
-            mark_parted(function, basic_block, may_be_parted);
+        if (branches && last.guard >= 0 && varies[last.guard]) {
+            mark_divergent(function, basic_block, may_be_divergent);
+        }
     }
 }
 
