@@ -161,8 +161,9 @@ void BlockRun::run_basic_block(Warp& warp, Frame& frame, Group group) {
     const BasicBlock& basic_block = frame.function.basic_blocks[group.basic_block];
     const int lanes = __builtin_popcount(group.lanes);
     warp.issued += basic_block.issue;
-    if (frame.function.clock_register >= 0)
+    if (frame.function.clock_register >= 0) {
         frame.registers[frame.function.clock_register].fill(static_cast<Word>(warp.clock));
+    }
     Mask active = 0;
     for (int at = basic_block.first; at < basic_block.end; ++at) {
         const Instruction& instruction = frame.function.code[at];

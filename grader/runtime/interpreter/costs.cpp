@@ -36,8 +36,9 @@ void drop_short_branch(Function& function, BasicBlock& from) {
     if (from.jump < 0 || from.next < 0 || !skips_little(function, from)) return;
     BasicBlock& skipped = function.basic_blocks[from.next];
     const Instruction::Action last = function.code[skipped.end - 1].action;
-    if (last == Instruction::Compute || last == Instruction::Access)
+    if (last == Instruction::Compute || last == Instruction::Access) {
         from.is_predicated = skipped.is_predicated = true;
+    }
 }
 
 class Lowering {

@@ -123,8 +123,9 @@ Operation bit_operation(const Instruction& in) {
     if (name == "or") return lanewise(in, [](Word a, Word b, auto...) { return a | b; });
     if (name == "xor") return lanewise(in, [](Word a, Word b, auto...) { return a ^ b; });
     if (name == "not") return lanewise(in, [](Word a, auto...) { return ~a; });
-    if (name == "lop3" && in.modifiers.size() == 1)
+    if (name == "lop3" && in.modifiers.size() == 1) {
         return lanewise(in, [](auto... words) { return look_up_bits(words...); });
+    }
     if (name == "cnot") return lanewise(in, [=](Word a, auto...) { return Word{extend(a) == 0}; });
     if (name == "shl") {
         return lanewise(

@@ -221,8 +221,9 @@ private:
             return index;
         }
         const std::string name = next();
-        if (name == "%clock" || name == "%clock64")
+        if (name == "%clock" || name == "%clock64") {
             return function.clock_register = register_called(function, "%clock64");
+        }
         const auto& scope = locals_.count(name) > 0 ? locals_ : module_.variables;
         if (scope.count(name) == 0) return register_called(function, name);
 

@@ -115,7 +115,7 @@ Module parse_ptx(const std::string& ptx, const Lines& sources);
 // Adds the figures of `ptxas -v`.
 void read_resources(const std::string& report, Module& module);
 
-// Cuts each function into basic blocks, and decodes each instruction and estimates its cost.
+// Cuts each function into basic blocks, decodes each instruction, and estimates its cost.
 void prepare(Module& module, int capability);
 
 }  // namespace interpreter

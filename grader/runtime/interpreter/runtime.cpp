@@ -29,7 +29,7 @@ struct Configuration {
 
 struct State {
     std::map<const void*, std::string> names;  // of kernels and variables, by their host addresses
-    std::vector<void**> managed_variables;     // the pointers through which host code reaches them
+    std::vector<void*> managed_variables;      // the pointers through which host code reaches them
     std::map<const void*, std::size_t> raised_limits;
     std::map<std::uint64_t, cudaMemoryType> types;  // by serial, of allocations that are not device memory
     std::vector<Configuration> configurations;
@@ -146,14 +146,14 @@ void __cudaRegisterFatBinaryEnd(void**) {}
 void __cudaUnregisterFatBinary(void**) {}
 void __cudaRegisterFunction(void**, const char* host, char*, const char* name) { state().names[host] = name; }
 void __cudaRegisterVar(void**, char* host, char*, const char* name) { state().names[host] = name; }
-void __cudaRegisterManagedVar(void**, void** host, char*, const char* name) { state().names[host] = name; state().managed_variables.push_back(host); }
+void __cudaRegisterManagedVar(void**, void* host, char*, const char* name) { state().names[host] = name; state().managed_variables.push_back(host); }
 // nvcc calls this before the host first uses a __managed__ variable.
 char __cudaInitModule(void**) {
     const auto point_at_memory = [] {
-        for (void** host : state().managed_variables) {
-            *host = memory_of(host);
-            state().names[*host] = state().names[host];
-            set_type(*host, cudaMemoryTypeManaged);
+        for (void* host : state().managed_variables) {
+            const void* memory = *static_cast<void**>(host) = memory_of(host);
+            state().names[memory] = state().names[host];
+            set_type(memory, cudaMemoryTypeManaged);
         }
         return cudaSuccess;
     };

@@ -1,4 +1,5 @@
 // Parsing, control flow, cooperation between threads, the counts of memory traffic, and errors.
+#include <cmath>
 #include <numeric>
 #include <set>
 

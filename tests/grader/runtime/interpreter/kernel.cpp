@@ -76,8 +76,9 @@ Tally TestKernel::count(const std::string& opcode, Shape shape) {
     std::vector<Tally> tallies, found;
     launch(shape, [&](const GridLaunch& grid) { tallies = run_sample(grid, WARP_INSTRUCTIONS).tallies; });
     for (const Instruction* in : module_.instructions) {
-        if (starts_with(join(Lines{in->name} + in->modifiers, "."), opcode))
+        if (starts_with(join(Lines{in->name} + in->modifiers, "."), opcode)) {
             found.push_back(tallies[in->index]);
+        }
     }
     REQUIRE(found.size() == 1);
     return found[0];
