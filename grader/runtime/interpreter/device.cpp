@@ -2,9 +2,11 @@
 
 #include <cxxabi.h>
 
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "grader/runtime/worker/observer.hpp"
 #include "starter/common/files.hpp"
@@ -74,7 +76,7 @@ Module& Device::module() {
 void Device::start_call(double budget) {
     budget_ = budget;
     samples_ = budget == 0;
-    has_stopped_ = has_gaps_ = false;
+    has_reported_ = has_stopped_ = has_gaps_ = false;
     launches_.clear();
     activities.clear();
     if (!module_) return;
@@ -105,7 +107,11 @@ void Device::launch(const Function& kernel, Extent grid, Extent block, std::size
     if (activities.size() < MAX_LIST_ITEMS) {
         activities.push_back({Kernel, 0, 0, static_cast<std::uint64_t>(all_shared), grid, block});
     }
-    if (!samples_) return run_all(launch, budget_);
+    const double waves = std::ceil(blocks / resources_.sms / fitting);
+    if (!samples_) {
+        cycles += waves * run_all(launch, budget_);
+        return;
+    }
 
     auto same = std::find_if(launches_.begin(), launches_.end(), [&](const Launches& one) {
         return one.kernel == &kernel && one.counts.grid == grid && one.counts.block == block &&
@@ -124,6 +130,7 @@ void Device::launch(const Function& kernel, Extent grid, Extent block, std::size
         counts.blocks_run += same->last.blocks_run;
     }
     const LaunchCounts& last = same->last;
+    cycles += waves * last.block_cycles;
     has_gaps_ |= !last.is_whole || counts.launches > SAMPLED_REPEATS;
     for (std::size_t i = 0; i < last.tallies.size(); ++i) same->sum.tallies[i].add(last.tallies[i], 1);
     counts.block_cycles += (last.block_cycles - counts.block_cycles) / counts.launches;
@@ -134,13 +141,14 @@ void Device::launch(const Function& kernel, Extent grid, Extent block, std::size
 }
 
 void Device::report(const Stop& stop) {
-    has_stopped_ = true;
+    if (std::exchange(has_reported_, true)) return;
     // A sampled kernel leaves most of its output unwritten, and the next one may take its indices from there.
-    const bool is_ours = has_gaps_ && stop.kind != Finding::EmulatorLimit;
-    Finding finding{is_ours ? Finding::EmulatorLimit : stop.kind};
+    const bool may_be_from_sampling = has_gaps_ && stop.kind != Finding::EmulatorLimit;
+    Finding finding{may_be_from_sampling ? Finding::EmulatorLimit : stop.kind};
     const std::string text =
-        is_ours ? "a kernel whose loops or addresses depend on the whole output of an earlier one"
-                : stop.text;
+        may_be_from_sampling
+            ? "a kernel whose loops or addresses depend on the whole output of an earlier one"
+            : stop.text;
     std::snprintf(finding.text, sizeof finding.text, "%s", text.c_str());
     if (stop.place.line != 0) {
         std::snprintf(finding.place, sizeof finding.place, "%s:%d",

@@ -26,6 +26,21 @@ double saturate(double value) {
     return std::fmin(std::fmax(value, 0), 1);
 }
 
+// For min and max, -0 is below +0.
+bool is_below(double a, double b) {
+    return a < b || (a == b && std::signbit(a));
+}
+
+// A sum that will be rounded again, to a float. If rounding to a double lands on a float or halfway between
+// two, the second rounding could go the wrong way, so the sum is moved towards its exact value.
+inline double sum_for_float(double a, double b) {
+    constexpr Word BELOW_HALF_A_FLOAT = (1 << 28) - 1;
+    const double sum = a + b;
+    if ((word_of(sum) & BELOW_HALF_A_FLOAT) != 0) return sum;
+    const double from_b = sum - a, error = (a - (sum - from_b)) + (b - from_b);  // Knuth's TwoSum
+    return error == 0 || std::isnan(error) ? sum : std::nextafter(sum, error * HUGE_VAL);
+}
+
 // `compute` works in double, which holds a product of two floats exactly.
 template <typename Compute>
 Operation in_its_precision(const Instruction& in, Compute compute) {
@@ -118,6 +133,11 @@ Word float_to_half(double value) {
 Operation float_operation(const Instruction& in) {
     if (!is_real(in.type())) return {};
     const std::string& name = in.name;
+    if (in.is({"add", "sub"}) && in.type().bits == 32 && rounding_of(in) != 'n') {
+        return in_its_precision(in, [sign = name == "add" ? 1 : -1](double a, double b, double) {
+            return sum_for_float(a, sign * b);
+        });
+    }
     if (name == "add") return in_its_precision(in, [](double a, double b, double) { return a + b; });
     if (name == "sub") return in_its_precision(in, [](double a, double b, double) { return a - b; });
     if (name == "mul") return in_its_precision(in, [](double a, double b, double) { return a * b; });
@@ -128,13 +148,13 @@ Operation float_operation(const Instruction& in) {
         });
     }
     if (in.is({"fma", "mad"})) {
-        return in_its_precision(in, [](double a, double b, double c) { return a * b + c; });
+        return in_its_precision(in, [](double a, double b, double c) { return sum_for_float(a * b, c); });
     }
 
     using Binary = double (*)(double, double);
     static const std::map<std::string, Binary> RARER = {
-        {"min", [](double a, double b) { return a < b || std::isnan(b) ? a : b; }},
-        {"max", [](double a, double b) { return a > b || std::isnan(b) ? a : b; }},
+        {"min", [](double a, double b) { return is_below(a, b) || std::isnan(b) ? a : b; }},
+        {"max", [](double a, double b) { return is_below(b, a) || std::isnan(b) ? a : b; }},
         {"copysign", [](double a, double b) { return std::copysign(b, a); }},
         {"neg", [](double a, double) { return -a; }},
         {"abs", [](double a, double) { return std::abs(a); }},
@@ -189,18 +209,21 @@ Operation comparison(const Instruction& in) {
         return {};
     }
     const Type type = in.type();
-    if (type.kind == 'h' && type.bits == 32) return {};
     const unsigned outcomes = outcomes_of(in.modifiers[0]);
     const Word yes = in.name == "setp"         ? 1
                      : in.types[0].kind == 'f' ? word_of(1.0f)
                      : in.types[0].kind == 'h' ? float_to_half(1)
                                                : ~Word{0};
-    if (is_real(type)) {
+    const auto compare_reals = [=](Word a, Word b, auto...) {
+        const double x = real_value(a, type), y = real_value(b, type);
+        return (outcomes >> (x < y ? 0 : x == y ? 1 : x > y ? 2 : 3) & 1) * yes;
+    };
+    if (type.kind == 'h' && type.bits == 32) {
         return lanewise(in, [=](Word a, Word b, auto...) {
-            const double x = real_value(a, type), y = real_value(b, type);
-            return (outcomes >> (x < y ? 0 : x == y ? 1 : x > y ? 2 : 3) & 1) * yes;
+            return compare_reals(a >> 16, b >> 16) << 16 | (compare_reals(a, b) & 0xFFFF);
         });
     }
+    if (is_real(type)) return lanewise(in, compare_reals);
     const Extend extend(type);
     const Word flip = type.kind == 's' ? Word{1} << 63 : 0;
     return lanewise(in, [=](Word a, Word b, auto...) {

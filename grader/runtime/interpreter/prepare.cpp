@@ -1,4 +1,4 @@
-// Gives each instruction its meaning.
+// Decodes each instruction once, before any kernel runs.
 #include "grader/runtime/interpreter/block.hpp"
 #include "grader/runtime/interpreter/costs.hpp"
 #include "grader/runtime/interpreter/flow.hpp"
@@ -20,7 +20,7 @@ Operation address_conversion(const Instruction& in) {
     return lanewise(in, [change = in.has("to") ? -window : window](Word a, auto...) { return a + change; });
 }
 
-// An instruction that it does not know matters only if a warp reaches it.
+// An unknown instruction matters only if a warp reaches it.
 Operation operation_of(const Instruction& in) {
     if (in.is({"bar", "membar", "fence", "prefetch", "nanosleep"})) {
         return [](Lanes* /*registers*/, Mask /*active*/) {};
@@ -29,7 +29,7 @@ Operation operation_of(const Instruction& in) {
     const bool has_odd_type =
         std::any_of(in.modifiers.begin(), in.modifiers.end(), [](const std::string& word) {
             return contains(word, "bf16") || contains(word, "tf32") ||
-                   (contains(word, "x2") && word != "f16x2");
+                   (contains(word, "x2") && !is_listed({"f16x2", "s16x2", "u16x2"}, word));
         });
     for (const auto find :
          {address_conversion, integer_operation, float_operation, conversion, comparison, warp_operation}) {
@@ -39,7 +39,7 @@ Operation operation_of(const Instruction& in) {
     return stop_with({Finding::EmulatorLimit, "the instruction " + join(Lines{in.name} + in.modifiers, ".")});
 }
 
-void give_meaning(Instruction& in) {
+void decode(Instruction& in) {
     if (in.is({"ld", "ldu", "st", "atom", "red"}) && in.address >= 0 && !in.types.empty() &&
         !in.operands.empty()) {
         in.action = Instruction::Access;
@@ -69,7 +69,30 @@ void give_meaning(Instruction& in) {
     }
 }
 
-// A function of CUDA's maths library has no lines, and counts on the line that calls it.
+// Special registers that have no value here, and selectors of bytes or halves as in %r1.b0.
+bool is_unsupported_register(const std::string& name) {
+    static const Lines SPECIAL = {"%globaltimer", "%clock_hi",   "%smid",    "%nsmid",   "%nwarpid",
+                                  "%gridid",      "%total_smem", "%cluster", "%ncluster"};
+    return contains(name, ".b") || contains(name, ".h") ||
+           std::any_of(SPECIAL.begin(), SPECIAL.end(),
+                       [&](const std::string& start) { return starts_with(name, start); });
+}
+
+// They would read as 0, which makes right code look wrong or endless.
+void refuse_unsupported_registers(Function& function) {
+    for (const auto& [name, index] : function.registers) {
+        if (!is_unsupported_register(name)) continue;
+        for (Instruction& in : function.code) {
+            if (std::count(in.reads.begin(), in.reads.end(), index) +
+                    std::count(in.writes.begin(), in.writes.end(), index) >
+                0) {
+                in.operation = stop_with({Finding::EmulatorLimit, "the register " + name});
+            }
+        }
+    }
+}
+
+// A function of CUDA's maths library has no source lines, so it is charged to the line that calls it.
 void lend_places(Module& module, const Function& caller) {
     for (const Instruction& call : caller.code) {
         const auto callee = module.functions.find(call.target);
@@ -91,10 +114,11 @@ void lend_places(Module& module, const Function& caller) {
 void prepare(Module& module, int capability) {
     for (auto& [name, function] : module.functions) {
         for (Instruction& instruction : function.code) {
-            give_meaning(instruction);
+            decode(instruction);
             instruction.index = static_cast<int>(module.instructions.size());
             module.instructions.push_back(&instruction);
         }
+        refuse_unsupported_registers(function);
         find_basic_blocks(function);
         assign_costs(function, capability);
     }
