@@ -143,7 +143,7 @@ if [ -d mk ] && [ ! -s "$work/sums" ]; then
 fi
 
 # A teaching folder may have older packs under it, so only the folders that students work in are taken whole.
-(cd "$from" && { listed_in .lab/checksums | grep -v '^\.lab/' && find starter data handout -xtype f -not -name '*.new*' -not -name checksums; }) | sort -u >"$work/offered"
+(cd "$from" && { listed_in .lab/checksums | grep -v '^\.lab/' && find starter data -xtype f -not -name '*.new*' -not -name checksums; }) | sort -u >"$work/offered"
 while read -r file; do
     if [ ! -f "$from/$file" ] || cmp -s "$from/$file" "$file"; then
         continue
