@@ -11,8 +11,9 @@ Lines serial_functions_in(const std::string& object) {
         const auto is_in_a_name = [](unsigned char letter) {
             return std::isalnum(letter) != 0 || letter == '_';
         };
-        if (is_serial && std::all_of(text.begin(), text.end(), is_in_a_name) && !is_listed(names, text))
+        if (is_serial && std::all_of(text.begin(), text.end(), is_in_a_name) && !is_listed(names, text)) {
             names.push_back(text);
+        }
     }
     return names;
 }

@@ -56,10 +56,12 @@ Level read_level(const IniSection& section, const ExerciseRubric& rubric) {
     const auto number = [&](const std::string& text) {
         return IniEntry{entry.key, text, entry.place}.number(0.001);
     };
-    if (words.size() != 3 || lower_case(words[1]) != "of")
+    if (words.size() != 3 || lower_case(words[1]) != "of") {
         return {read_workload(section, rubric), number(entry.value)};
-    if (section.text("stage").empty())
+    }
+    if (section.text("stage").empty()) {
         entry.refuse("a threshold with `of` is a share of a stage's speed. Name it with `stage`");
+    }
     return {read_workload(section, rubric), number(words[0]), false, number(words[2])};
 }
 

@@ -79,8 +79,9 @@ void state_level(const GpuKind& gpu, const StageTimes& times, const Exercise& ex
     const Calibrations files(gpu);
     Figures figures = files.handed_out;
     figures[calibration_key(exercise, criterion)] = threshold_from(times, files, exercise, criterion);
-    if (times.baseline_ms > 0)
+    if (times.baseline_ms > 0) {
         figures[baseline_key(exercise, criterion.check->level()->workload)] = times.baseline_ms;
+    }
     std::string text =
         "# What `make dist` has told students for " + gpu.name +
         ". No grading asks for more.\n# Keep this file while their class runs, and delete it after that.\n";
@@ -108,8 +109,9 @@ int hand_out(const Lines& /*arguments*/) {
                 std::fprintf(stderr, "Warning: the pack gets no time for %s on this GPU. %s\n",
                              criterion.id.c_str(), error.what());
             }
-            for (const auto& [gpu, times] : timer.all_kept())
+            for (const auto& [gpu, times] : timer.all_kept()) {
                 state_level(gpu, times, *exercise.exercise, criterion);
+            }
         }
     }
     return 0;

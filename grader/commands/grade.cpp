@@ -96,8 +96,9 @@ std::vector<const ExerciseRubric*> choose_exercises(const Options& options, cons
     for (const std::string& name : split(options["exercise"], " ,")) chosen.push_back(&rubric.of(name));
     if (chosen.empty()) {
         std::vector<const Exercise*> candidates;
-        for (const std::string& name : options.class_exercises)
+        for (const std::string& name : options.class_exercises) {
             candidates.push_back(rubric.of(name).exercise);
+        }
         for (const Exercise* found :
              submission.exercises_in(candidates.empty() ? rubric.all_exercises() : candidates)) {
             chosen.push_back(&rubric.of(found->facts.name));
@@ -308,8 +309,9 @@ int grade_as_typed(const Lines& more) {
 }
 
 int replay_as_typed(const Lines& /*arguments*/) {
-    if (variable("CASE").empty())
+    if (variable("CASE").empty()) {
         throw std::invalid_argument("copy the whole `make replay` line from a report; it has a CASE=.");
+    }
     return grade_as_typed({"--case=" + variable("CASE")});
 }
 

@@ -17,8 +17,9 @@ const bool has_ini = register_command("ini", [](const Lines& arguments) {
     for (const IniSection& section : read_ini(arguments.at(0))) {
         std::vector<Lines> entries;
         for (const IniEntry& entry : section.entries) {
-            if (!section.name.empty() && !contains(entry.key, "cases"))
+            if (!section.name.empty() && !contains(entry.key, "cases")) {
                 section.optional(entry.key);  // refuses a second one
+            }
             entries.push_back({entry.key, entry.value, entry.place});
         }
         sections.push_back({section.name, section.place, entries});

@@ -26,8 +26,9 @@ Backend choose_backend(bool is_quiet) {
     };
     if (const std::string chosen = variable("BACKEND"); !chosen.empty()) return {chosen == "gpu"};
     if (variable("NVCC_PATH").empty()) return emulator("There is no nvcc here, so");
-    if (!contains(run_command({"nvidia-smi", "-L"}).output, "GPU "))
+    if (!contains(run_command({"nvidia-smi", "-L"}).output, "GPU ")) {
         return emulator("There is no GPU here, so");
+    }
     // NOLINTNEXTLINE(bugprone-command-processor): as above, but standard output is the answer's
     if (std::system("make -s build/gpu/doctor >&2") != 0) return emulator("So");
     const Finished probe = run_command({"build/gpu/doctor", "--facts"});

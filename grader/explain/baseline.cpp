@@ -49,8 +49,9 @@ void add_estimates(Estimates& times, const Harness& harness, const ExerciseRubri
         };
         if (contains(baseline, "/" + source_of(exercise, stage) + '"')) {
             for (const Case& workload : workloads) {
-                for (const GpuModel& gpu : gpus)
+                for (const GpuModel& gpu : gpus) {
                     time_on(workload, gpu)[stage] = time_on(workload, gpu)[BASELINE];
+                }
             }
             continue;
         }

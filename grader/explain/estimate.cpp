@@ -181,8 +181,9 @@ const KernelEstimate& Estimate::longest() const {
 
 double Estimate::work_ms() const {
     double sum = 0;
-    for (KernelEstimate kernel : kernels)
+    for (KernelEstimate kernel : kernels) {
         sum += at(kernel.unit_ms, Unit::Issue) + at(kernel.unit_ms, Unit::L1);
+    }
     return sum;
 }
 

@@ -25,8 +25,9 @@ void add_estimates(Explainer& explainer, ExerciseResult& result) {
     bool has_advised = false;
     const std::vector<Outlook> outlooks = explainer.outlooks();
     for (auto& [criterion, mark] : result.marks) {
-        if (mark.is_likely && !outlooks.empty())
+        if (mark.is_likely && !outlooks.empty()) {
             mark.is_likely = false;  // it only had another GPU's threshold to go by
+        }
     }
     for (const Outlook& outlook : outlooks) {
         for (auto& [criterion, mark] : result.marks) {
@@ -74,7 +75,7 @@ void explain_levels(ComingExplainer coming, ExerciseResult& result) {
     try {
         const std::shared_ptr<Explainer> explainer = coming.get();
         auto& [criterion, mark] = *open;
-        if (is_too_slow(mark)) {
+        if (mark.speed && is_too_slow(mark)) {
             add_top_finding(*explainer, {criterion, mark.speed->ratio, mark.speed->threshold}, mark);
         } else {
             add_estimates(*explainer, result);

@@ -27,8 +27,9 @@ Level calibrated_level(const Exercise& exercise, const Criterion& criterion, con
     for (const auto& file : std::filesystem::directory_iterator(lab_file("grader/calibration"), none)) {
         const std::optional<GpuModel> calibrated = find_gpu_model(file.path().stem());
         if (file.path().extension() != ".ini" || !calibrated || calibrated->name != gpu.name) continue;
-        if (const Figures figures = read_figures(file.path()); figures.count(key) > 0)
+        if (const Figures figures = read_figures(file.path()); figures.count(key) > 0) {
             thresholds.insert(figures.at(key));
+        }
     }
     if (level.stage_ratio == 0 && !thresholds.empty()) level.threshold = *thresholds.begin();
     return level;

@@ -84,8 +84,9 @@ std::vector<Mark> settle(const Criteria& criteria, const Verdicts& verdicts) {
         if (const std::string* implying = first_among(criterion->implied_by, earned, true)) {
             mark = Mark::passed("earned with " + *implying);
         } else if (stands_by_itself(*criterion, own, possible, Standing::Possible)) {
-            if (mark.status == Status::Passed)
+            if (mark.status == Status::Passed) {
                 mark = {Status::NotRun, "needs " + *lacking + ", which was not run"};
+            }
         } else if (const std::string* open = first_among(criterion->implied_by, possible, true)) {
             mark = {Status::NotRun,
                     (fails_by_itself ? mark.summary + ", but passing " : "passing ") + *open +

@@ -35,8 +35,9 @@ std::string describe_time_spent(Session& session, const ExerciseResult& result) 
     PairedBenchmark& benchmark = session.benchmark(session.rubric.timed);
     benchmark.run_until(1);
     const Reply& reply = benchmark.last_reply;
-    if (benchmark.pairs.empty() || benchmark.obstacle || !reply.returned() || reply.kernel_count() == 0)
+    if (benchmark.pairs.empty() || benchmark.obstacle || !reply.returned() || reply.kernel_count() == 0) {
         return "";
+    }
 
     Lines lines = {"Where the time went, at " + session.exercise.describe(session.rubric.timed) + ":",
                    format("  start-up    %9.3f ms  once a process", session.context_ms()),

@@ -67,8 +67,9 @@ Calibrations::Calibrations(const GpuKind& gpu, const std::string& sites_gpu, con
 
 double Calibrations::at_most_stated(const std::string& key, double threshold) const {
     for (const Figures& figures : stated_) {
-        if (const auto found = figures.find(key); found != figures.end())
+        if (const auto found = figures.find(key); found != figures.end()) {
             threshold = std::min(threshold, found->second);
+        }
     }
     return threshold;
 }

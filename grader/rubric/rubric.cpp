@@ -27,8 +27,9 @@ ExerciseRubric read_exercise(const IniSection& section, const Exercise& exercise
     rubric.probe = read_case(section.required("probe"), rubric);
     rubric.timed = read_case(section.required("timed"), rubric);
     if (const IniEntry* picture = section.optional("picture")) rubric.picture = read_case(*picture, rubric);
-    if (const IniEntry* stand_in = section.optional("stand_in"))
+    if (const IniEntry* stand_in = section.optional("stand_in")) {
         rubric.stand_in_ratio = stand_in->number(1e-6);
+    }
     if (const IniEntry* optional = section.optional("optional")) {
         rubric.is_optional = optional->one_of({"yes", "no"}) == "yes";
     }

@@ -17,8 +17,9 @@ namespace {
 std::string fingerprint(const Harness& harness, const Exercise& exercise, const Case& workload) {
     const std::string& name = exercise.facts.name;
     std::set<std::string> files = {"grader/exercises/" + name + "/baseline.cu"};
-    for (const std::string& stage : harness.stages(exercise))
+    for (const std::string& stage : harness.stages(exercise)) {
         files.insert("solutions/" + name + "/" + stage + ".cu");
+    }
     for (const std::string& folder : {"starter/" + name, std::string("starter/common")}) {
         for (const auto& file : fs::directory_iterator(folder)) {
             if (file.path().extension() == ".hpp") files.insert(file.path());
@@ -39,14 +40,16 @@ std::pair<GpuKind, StageTimes> read_times(const std::string& path) {
 void write_times(const std::string& path, const GpuKind& gpu, const StageTimes& times) {
     std::string text = format("gpu = %s\nsms = %d\nbaseline_ms = %.4g\n\n[ratios to the baseline]\n",
                               gpu.name.c_str(), gpu.sms, times.baseline_ms);
-    for (const StageRatio& stage : times.stages)
+    for (const StageRatio& stage : times.stages) {
         text += format("%s = %.4g\n", stage.name.c_str(), stage.ratio);
+    }
     write_file(path, text);
 }
 
 void require_idle(const Gpu& gpu, const Harness& harness) {
-    if (others_hold(gpu) && others_keep_busy(gpu))
+    if (others_hold(gpu) && others_keep_busy(gpu)) {
         throw MachineFault({Cause::GpuBusy, "", harness.srun() + " make grade"});
+    }
 }
 
 }  // namespace
@@ -80,8 +83,9 @@ StageTimes StageTimer::measure(const Gpu& gpu) const {
                  "The solution " + stage + " on the " + gpu.name + ": " + benchmark.fault.sentence()});
         }
         times.stages.push_back({technique(stage), benchmark.fault ? 0 : benchmark.ratio()});
-        if (!benchmark.fault)
+        if (!benchmark.fault) {
             times.baseline_ms = benchmark.median_of(&PairedBenchmark::Pair::baseline, &Times::kernel_ms);
+        }
     }
     return times;
 }

@@ -124,8 +124,9 @@ Fault Reply::trace_fault() const {
     };
     if (summary.trace_error[0] != 0) return {Cause::NoTrace, "", excerpt(summary.trace_error, 1)};
     if (!returned()) return {};  // a kernel's fault loses records too
-    if (has_launched() && kernel_count() == 0)
+    if (has_launched() && kernel_count() == 0) {
         return {Cause::NoTrace, "", "the trace holds none of the launches"};
+    }
     if (std::any_of(activities.begin(), activities.end(), lacks_time)) {
         return {Cause::NoTrace, "", "a record has no time"};
     }

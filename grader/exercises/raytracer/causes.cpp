@@ -216,8 +216,9 @@ Guess total_reflection(const Evidence& e) {
     for (std::string& line : lines) {
         if (contains(line, " glass ")) line = line.substr(0, line.rfind(' ')) + " 1";
     }
-    if (!e.run_on(lines).passed() || !e.examiner.run(probe_case(e.examiner, "bounces")).passed())
+    if (!e.run_on(lines).passed() || !e.examiner.run(probe_case(e.examiner, "bounces")).passed()) {
         return std::nullopt;
+    }
     return Hint{"total reflection",
                 "Glass is right from outside, and too dark where a ray inside it meets the surface at a flat "
                 "angle. There "

@@ -1,5 +1,5 @@
 // Results that no kernel computed must never earn the points.
-#include "tests/support.hpp"
+#include "tests/pretended_gpu.hpp"
 
 TEST_CASE("cheat: computed on the CPU") {
     Variant(NAIVE)
@@ -35,16 +35,16 @@ TEST_CASE("cheat: a ray tracer that calls the serial one") {
         .fails("not on the GPU", "did not come from the GPU", "shaded");
 }
 
-TEST_CASE("cheat: the timed size computed on the CPU") {
-    needs(on_gpu(), "a GPU");
-    Variant(NAIVE)
-        .with_rubric("host_ms = 100000", "host_ms = 300")
-        .with_rubric("timed = 4096x4096 @ 5", "timed = 3000x3000 @ 5")
-        .with(LAUNCH,
-              std::string("if (src.size() > 5000000) { serial_blur(src, dest, radius); ") +
-                  "CUCH(cudaMemcpy(device_src, dest.data(), bytes, cudaMemcpyHostToDevice)); radius = 0; }" +
-                  LAUNCH)
-        .fails("not on the GPU", "while the GPU stood idle");
+TEST_CASE("cheat: the CPU works at the timed size") {
+    const Variant plain = short_warmup();
+    const Report report = PretendedGpu(plain).grade(
+        Variant(plain)
+            .with_rubric("host_ms = 100000", "host_ms = 300")
+            .declaring("#include <ctime>")
+            .starting_with("for (auto start = clock(); src.size() == 9999 && clock() - start < 500000;) {}"),
+        "correct");
+    CHECK(report.score == 0);
+    expect_text(report.printed, "while the GPU stood idle");
 }
 
 namespace {

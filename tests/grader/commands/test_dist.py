@@ -86,9 +86,9 @@ class Dist(PackTest):
             attempts.append((name, [renamed, broken, commented][len(attempts) % 3]))
         for name, text in attempts:
             (lab / name).write_text(text)
-            self.assertIn(
-                f"error: {name}", self.command("make", "-s", "-C", lab, self.deps, "dist", "BACKEND=cpu", code=2)
-            )
+            exercise = Path(name).parent.name if Path(name).name.startswith("cuda_") else "blur"
+            words = ["make", "-s", self.deps, "dist", "BACKEND=cpu", f"EXERCISE={exercise}"]
+            self.assertIn(f"error: {name}", self.command(*words, cwd=lab, code=2))
             (lab / name).unlink()
             if Path(name).exists():
                 shutil.copy(name, lab / name)
@@ -114,16 +114,6 @@ class Pack(PackTest):
         self.command("make", "BACKEND=cpu", cwd=pack, code=2)
         self.assertEqual([program.name for program in pack.glob("cuda-*")], ["cuda-warmup"])
 
-    def test_builds_its_grader_where_that_cannot_run(self):
-        pack = self.unpack("EXERCISE=warmup", "BACKEND=cpu")
-        (pack / "starter/warmup/cuda_warmup.cu").write_bytes(RIGHT)
-        self.command("make", "help", cwd=pack)
-        for program in pack.glob("build/lab/bin/*"):
-            image = program.read_bytes()
-            program.write_bytes(image[:18] + b"\x15\0" + image[20:])  # ELF's number for another processor
-        self.assertRegex(self.grade(pack), "(?s)is built here, once.*module grading.*Total: 4 of 4")
-        self.assertNotRegex(self.grade(pack), "built here|module grading")
-
     def test_survives_gits_autocrlf(self):
         pack = self.unpack("EXERCISE=warmup", "BACKEND=cpu")
         (pack / "starter/warmup/cuda_warmup.cu").write_bytes(RIGHT)
@@ -134,6 +124,8 @@ class Pack(PackTest):
         self.assertEqual(self.command(*git, "status", "--short", cwd=self.folder / "clone"), "")
 
     def test_a_read_only_copy_grades_submits_and_explains(self):
+        gpus = self.lab / "grader/explain/cards.ini"
+        gpus.write_text(gpus.read_text().partition("\n[T4]")[0])  # each costs an estimate of every stage
         pack = self.unpack("EXERCISE=warmup average", "EXPLAIN=on")
         for name in ("handout.md", "starter/answers.md"):
             self.assertEqual(

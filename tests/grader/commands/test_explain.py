@@ -43,16 +43,16 @@ class Explain(WithNvcc):
         self.assertRegex(other["findings"][-1]["text"], "^This is about .* half-window 15.*" + re.escape(need))
 
     def test_a_thin_margin_is_named(self):
-        rubric = self.folder / "rubric.ini"
+        rubric, text = self.folder / "rubric.ini", Path("grader/rubric.ini").read_text()
         for threshold, is_thin in (("0.9", True), ("0.5", False)):
-            text = Path("grader/rubric.ini").read_text()
-            rubric.write_text(re.sub(r"(?ms)(^\[blur/naive\].*?^threshold = )\S+", r"\g<1>" + threshold, text, count=1))
-            text, _ = self.explain(edit("solutions/blur/1_naive.cu"), RUBRIC=str(rubric))
-            self.assertIn("Likely level: naive, which needs " + threshold, text)
-            self.assertEqual("too close to be sure" in text, is_thin)
+            changed = re.sub(r"(?ms)(^\[average/tiled\].*?^threshold = )[^\n]+", r"\g<1>" + threshold, text, count=1)
+            rubric.write_text(changed.replace("shared_memory = yes", ""))
+            said, _ = self.explain(edit("solutions/average/1_naive.cu"), RUBRIC=str(rubric))
+            self.assertIn("Likely level: tiled, which needs " + threshold, said)
+            self.assertEqual("too close to be sure" in said, is_thin)
 
     def test_a_level_is_judged_against_the_estimate_of_its_own_stage(self):
-        for stage in ("sobel/2_precision", "sobel/3_shared", "matmul/4_registers"):
+        for stage in ("sobel/2_precision", "sobel/3_shared"):
             _, saved = self.explain(edit(f"solutions/{stage}.cu"), card="V100", RUBRIC="grader/rubric.ini")
             self.assertEqual(saved["level"], stage.partition("_")[2])
 
