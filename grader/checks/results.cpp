@@ -90,76 +90,95 @@ public:
 
     Verdict run(Session& session, const Criterion& criterion, const Verdicts& earlier) const override {
         Examiner examiner = session.examiner(criterion.name);
-        // `correct` answers for the memory errors of the whole file, whichever patterns it compares.
-        const bool is_first = &criterion == session.rubric.criteria.data();
         const bool is_known_clean = has_passed_correct(session, earlier);
         if (!is_known_clean) examiner.worker->reset();  // a process reports each faulty line only once
-
         const std::vector<Case> cases = choose_cases(session, examiner);
-        if (std::optional<Verdict> failure =
-                compare_all(session, examiner, criterion, cases, Fresh::Poison)) {
+        if (Failure failure = compare_all(session, examiner, criterion, cases, Fresh::Poison))
             return *failure;
-        }
 
-        Verdict verdict = Mark::passed(format("%zu cases right", cases.size()));
         std::future<Audit> audit =
             std::async(std::launch::deferred, [&] { return audit_calls(session, examiner, criterion); });
-        std::vector<Case> small_cases;
-        Hints faults;
-        if (!is_known_clean) {
-            const Lines& patterns = is_first ? session.exercise.facts.patterns : patterns_;
-            small_cases = select_cases(examiner, session.rubric.memory_cases, patterns);
-            const std::shared_future<CrossCheck> emulated =
-                std::async(std::launch::async, cross_check, std::cref(session),
-                           small_cases + select_cases(examiner, {session.rubric.probe}, patterns));
-            const auto work = [&] {
-                audit.wait();
-                if (answers_for_timed_size(session)) session.benchmark(session.rubric.timed).look_ahead();
-                examiner.call(
-                    session.exercise.make_job(session.rubric.probe));  // a new worker, ready to be timed
-            };
-            const MemoryCheck memory =
-                check_memory(session, examiner, small_cases,
-                             {work, [emulated] { return emulated.get().sees_every_race; }});
-            if (!memory.checkers.empty()) verdict.mark.summary += "; clean under " + memory.checkers;
-            verdict.remarks.warnings = memory.warnings;
-            check_own_arrays(session, examiner, small_cases + cases);
-            faults = emulated.get().faults;
-        }
-        weigh_unwritten_reads(session, examiner, small_cases);
-        if (examiner.findings.unwritten_is_harmless) {  // and at every other size too?
-            examiner.worker->reset();
-            if (std::optional<Verdict> failure =
-                    compare_all(session, examiner, criterion, cases, Fresh::NotANumber)) {
-                return *failure;
-            }
-        }
-        if (faults.empty()) faults = examiner.findings.faults();
-        if (!faults.empty()) {
-            verdict.mark = Mark::failed(Fault{Cause::MemoryError}, faults);
-            verdict.mark.summary.insert(0, "the results are right, but only by luck: ");
-            const Case& probe = session.rubric.probe;
-            verdict.mark.details = "Your launches, with " + session.exercise.describe(probe) +
-                                   " as an example:\n" + list_launches(examiner.run(probe).reply);
-            return verdict;
-        }
-        verdict.remarks.add({examiner.findings.warnings()});
+        const Sanitized sanitized =
+            is_known_clean ? Sanitized{} : sanitize(session, examiner, criterion, cases, audit);
+        if (Failure failure = vary_fresh_memory(session, examiner, criterion, cases, sanitized))
+            return *failure;
+        if (Failure failure = report_memory_errors(session, examiner, sanitized)) return *failure;
 
-        auto [remarks, failure] = audit.get();
-        verdict.remarks.add(remarks);
+        Remarks remarks{sanitized.memory.warnings + examiner.findings.warnings()};
+        auto [audited, failure] = audit.get();
+        remarks.add(audited);
         if (!failure) failure = check_without_serial(session, cases);
         if (!failure && answers_for_timed_size(session)) failure = check_timed_size(session);
         if (!failure && !examiner.on_gpu) failure = emulate_large_inputs(session, criterion, examiner);
-        if (!failure) return verdict;
-        failure->remarks.add(verdict.remarks);
-        return *failure;
+
+        Verdict verdict = failure.value_or(passed(cases, sanitized));
+        verdict.remarks.add(remarks);
+        return verdict;
     }
 
 private:
+    using Failure = std::optional<Verdict>;
+
     struct Audit {
         Remarks remarks;
-        std::optional<Verdict> failure;
+        Failure failure;
     };
+
+    struct Sanitized {
+        std::vector<Case> cases{};
+        MemoryCheck memory{};
+        Hints emulators_faults{};
+    };
+
+    static Verdict passed(const std::vector<Case>& cases, const Sanitized& sanitized) {
+        const std::string& checkers = sanitized.memory.checkers;
+        return Mark::passed(format("%zu cases right", cases.size()) +
+                            (checkers.empty() ? "" : "; clean under " + checkers));
+    }
+
+    // The audit and the first timed calls are done while the sanitizers run.
+    Sanitized sanitize(Session& session, Examiner& examiner, const Criterion& criterion,
+                       const std::vector<Case>& compared, const std::future<Audit>& audit) const {
+        // `correct` answers for the memory errors of the whole file, whichever patterns it compares.
+        const bool is_first = &criterion == session.rubric.criteria.data();
+        const Lines& patterns = is_first ? session.exercise.facts.patterns : patterns_;
+        const std::vector<Case> cases = select_cases(examiner, session.rubric.memory_cases, patterns);
+        const std::shared_future<CrossCheck> emulated =
+            std::async(std::launch::async, cross_check, std::cref(session),
+                       cases + select_cases(examiner, {session.rubric.probe}, patterns));
+        const auto meanwhile = [&] {
+            audit.wait();
+            if (answers_for_timed_size(session)) session.benchmark(session.rubric.timed).look_ahead();
+            examiner.call(
+                session.exercise.make_job(session.rubric.probe));  // a new worker, ready to be timed
+        };
+        const MemoryCheck memory = check_memory(
+            session, examiner, cases, {meanwhile, [emulated] { return emulated.get().sees_every_race; }});
+        check_own_arrays(session, examiner, cases + compared);
+        return {cases, memory, emulated.get().faults};
+    }
+
+    // A read of unwritten memory that changes no small result must change no other either.
+    static Failure vary_fresh_memory(const Session& session, Examiner& examiner, const Criterion& criterion,
+                                     const std::vector<Case>& cases, const Sanitized& sanitized) {
+        weigh_unwritten_reads(session, examiner, sanitized.cases);
+        if (!examiner.findings.unwritten_is_harmless) return std::nullopt;
+        examiner.worker->reset();
+        return compare_all(session, examiner, criterion, cases, Fresh::NotANumber);
+    }
+
+    static Failure report_memory_errors(const Session& session, Examiner& examiner,
+                                        const Sanitized& sanitized) {
+        const Hints faults =
+            sanitized.emulators_faults.empty() ? examiner.findings.faults() : sanitized.emulators_faults;
+        if (faults.empty()) return std::nullopt;
+        Mark mark = Mark::failed(Fault{Cause::MemoryError}, faults);
+        mark.summary.insert(0, "the results are right, but only by luck: ");
+        const Case& probe = session.rubric.probe;
+        mark.details = "Your launches, with " + session.exercise.describe(probe) + " as an example:\n" +
+                       list_launches(examiner.run(probe).reply);
+        return Verdict{mark, {sanitized.memory.warnings}};
+    }
 
     // The rubric's own cases are the same for everyone, and come first, so that the seed decides no mark and
     // no hint.
@@ -169,14 +188,14 @@ private:
         return select_cases(examiner, listed_cases(session), patterns_) + drawn;
     }
 
-    std::optional<Verdict> emulate_large_inputs(const Session& session, const Criterion& criterion,
-                                                const Examiner& earlier) const {
+    Failure emulate_large_inputs(const Session& session, const Criterion& criterion,
+                                 const Examiner& earlier) const {
         const ExerciseRubric& rubric = session.rubric;
         Examiner examiner = session.timed_examiner(criterion.name);
         examiner.findings = earlier.findings;
         examiner.history = earlier.history;
         examiner.fix_inputs();
-        const std::optional<Verdict> failure =
+        const Failure failure =
             sample_large_inputs(session, examiner, criterion.name,
                                 select_cases(examiner, rubric.gpu_cases + workloads(rubric), patterns_));
         return failure ? failure
@@ -206,9 +225,8 @@ private:
         return {remarks, check_provenance(session, examiner, criterion.name, audited)};
     }
 
-    static std::optional<Verdict> compare_all(const Session& session, Examiner& examiner,
-                                              const Criterion& criterion, const std::vector<Case>& cases,
-                                              Fresh fresh) {
+    static Failure compare_all(const Session& session, Examiner& examiner, const Criterion& criterion,
+                               const std::vector<Case>& cases, Fresh fresh) {
         CallOptions options;
         options.fresh = fresh;
         if (examiner.on_gpu) examiner.solve_ahead(cases);  // the emulator has no processor to spare
