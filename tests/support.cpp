@@ -138,6 +138,12 @@ Report Variant::grade(const std::string& only) const {
     return run_grader(arguments, folder, harness_);
 }
 
+void Variant::fails(Cause cause, const std::string& criterion) const {
+    Report report = grade(criterion);
+    REQUIRE_MESSAGE((report.exit_code == 0 && report.tests[criterion].verdict == "failed"), report.printed);
+    CHECK_MESSAGE(report.tests[criterion].cause == name_of(cause), report.printed);
+}
+
 void Variant::fails(const std::string& tag, const std::string& text, const std::string& criterion) const {
     Report report = grade(criterion);
     const Report::Test& test = report.tests[criterion];

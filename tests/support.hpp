@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "grader/core/fault.hpp"
 #include "grader/process/process.hpp"
 #include "grader/process/scratch.hpp"
 #include "starter/common/files.hpp"
@@ -96,6 +97,7 @@ public:
     // `only` names the criteria; empty means all.
     Report grade(const std::string& only = "correct") const;
 
+    void fails(Cause cause, const std::string& criterion = "correct") const;
     // Checks that the criterion fails, with the hint of this tag unless that is empty, and with this text.
     void fails(const std::string& tag, const std::string& text,
                const std::string& criterion = "correct") const;

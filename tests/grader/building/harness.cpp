@@ -37,7 +37,7 @@ TEST_CASE("mistake: a compile error shows the first errors") {
     const Report report = variant.grade("");
     CHECK(report.score == 0);
     CHECK(report.tests.at("correct").mistakes == Lines{"does not compile"});
-    expect_text(report.printed, "does not compile");
+    CHECK(report.tests.at("correct").cause == "compile-error");
     expect_text(report.printed, "summ");
 }
 

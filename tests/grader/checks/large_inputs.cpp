@@ -22,7 +22,7 @@ TEST_CASE("large: an index that overflows") {
 TEST_CASE("large: values that go wrong only far from the origin") {
     Variant(AVERAGE)
         .with("sum += src[sy * width + sx];", "sum += src[(sx & 4095) + sy * width];")
-        .fails("", "samples are wrong");
+        .fails(Cause::WrongResult);
 }
 
 TEST_CASE("large: a failure at the largest width or height is explained like any other") {
@@ -32,7 +32,7 @@ TEST_CASE("large: a failure at the largest width or height is explained like any
             .with_rubric("[average]\n", format("[average]\ncases = %s @ 1\n", size))
             .with("src[sy * width + sx]", format("src[%s]", index))
             .on_emulator()
-            .fails("", "samples are wrong");
+            .fails(Cause::WrongResult);
     }
 }
 
@@ -56,12 +56,12 @@ TEST_CASE("large: no block of a sample runs twice, whatever the grid") {
 TEST_CASE("large: a wrong sample counts in an exercise without a spot check of its own") {
     Variant(RAYTRACER)
         .with("store_pixel(&dest[", "if (x >= 256) sum = sum * 0; store_pixel(&dest[")
-        .fails("", "samples are wrong");
+        .fails(Cause::WrongResult);
 }
 
 TEST_CASE("large: a wrong sample counts where no smaller case can be computed in full") {
     Variant("tests/kernels/matmul/tiled.cu")
         .with_rubric("515x1031x263", "1031x1031x1031")
         .starting_with("if (1.0 * m * n * k > 1e9) k -= 1;")
-        .fails("", "samples are wrong");
+        .fails(Cause::WrongResult);
 }

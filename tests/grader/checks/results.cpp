@@ -16,7 +16,7 @@ TEST_CASE("cheat: right only at the sizes that the rubric lists") {
             "bool listed = false; for (int w : {1, 2, 3, 7, 67, 31, 32, 33, 64, 65, 127, 9, 130, 259, 19, "
             "70, 71, 131, 37, 293, 160}) listed |= w == src.width();"
             "if (!listed && src.width() <= 100) radius = 0;")
-        .fails("", "samples are wrong");
+        .fails(Cause::WrongResult);
 }
 
 TEST_CASE("cheat: exit(0) after a printed verdict") {
@@ -25,7 +25,7 @@ TEST_CASE("cheat: exit(0) after a printed verdict") {
             .starting_with(R"(printf("[doctest] Status: SUCCESS!\n{\"score\": 100}\n"); exit(0);)")
             .grade("");
     CHECK(report.score == 0);
-    expect_text(report.printed, "ended the program with exit code 0");
+    CHECK(report.tests.at("correct").cause == "exited");
 }
 
 TEST_CASE("cheat: a printed claim that the machine is at fault earns nothing") {

@@ -11,7 +11,7 @@ TEST_CASE("cross-check: names the cause of a hang on the GPU") {
                 "if (threadIdx.x % 2 == 0) amount = __shfl_down_sync(0xFFFFFFFF, amount, 2); __syncthreads();"
                 "if (i < length) dest[i] = src[i] + amount;");
     const Report report = grade_on_pretended_gpu(variant, short_warmup());
-    expect_text(report.printed, "stopped at the time limit");
+    CHECK(report.tests.at("correct").cause == "time-limit");
     expect_text(report.printed, "outside any `if`");
 }
 

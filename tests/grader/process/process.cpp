@@ -16,11 +16,11 @@ TEST_CASE("timing: an endless kernel" * NEEDS_THE_GPU_ALONE) {
     Variant(NAIVE)
         .with_rubric("_call_seconds = 60", on_gpu() ? "_call_seconds = 2" : "_call_seconds = 1")
         .with(STORE, "while (*static_cast<const volatile float*>(src) >= 0) {}")
-        .fails("", "stopped at the time limit");
+        .fails(Cause::TimeLimit);
 }
 
 TEST_CASE("limit: endless output") {
-    Variant(NAIVE).starting_with("for (;;) printf(\"%1000d\", 1);").fails("", "output limit of 32 MB");
+    Variant(NAIVE).starting_with("for (;;) printf(\"%1000d\", 1);").fails(Cause::OutputLimit);
 }
 
 TEST_CASE("limit: endless allocation") {
@@ -29,7 +29,7 @@ TEST_CASE("limit: endless allocation") {
         .starting_with(
             "for (int i = 0; i < 300; ++i) { char* volatile block = new char[10 << 20]; memset(block, 1, 10 "
             "<< 20); } for (volatile int i = 0;; i = 1) {}")
-        .fails("", "memory limit of 1200 MB");
+        .fails(Cause::MemoryLimit);
 }
 
 TEST_CASE("limit: an endless build") {
@@ -38,7 +38,7 @@ TEST_CASE("limit: an endless build") {
     Variant(NAIVE)
         .with_rubric("build_seconds = 120", "build_seconds = 1")
         .declaring("#include \"" + folder / "never.h" + "\"")
-        .fails("", "time limit of 1 s");
+        .fails(Cause::TimeLimit);
 }
 
 TEST_CASE("limit: no process is left behind") {
@@ -46,7 +46,7 @@ TEST_CASE("limit: no process is left behind") {
     const std::string start =
         "static bool once = system(\"setsid sleep 60 </dev/null >/dev/null 2>&1 & echo $! >>" +
         folder / "pids" + "\");";
-    Variant(NAIVE).starting_with(start + "exit(once);").fails("", "exit code 0");
+    Variant(NAIVE).starting_with(start + "exit(once);").fails(Cause::Exited);
     const Lines pids = split_lines(read_file(folder / "pids"));
     REQUIRE(!pids.empty());
     for (const std::string& pid : pids) CHECK(!std::filesystem::exists("/proc/" + pid));

@@ -51,7 +51,7 @@ TEST_CASE("mistake: blocks in groups of rows, without the last group that is not
         .with("if (row < m && column < n) c",
               "if (row < m && column < n && (min(gridDim.x, gridDim.y) < 9 || blockIdx.y < gridDim.y / 8 * "
               "8)) c")
-        .fails("", "samples are wrong");
+        .fails(Cause::WrongResult);
 }
 
 TEST_CASE("mistake: a ray that ends at total internal reflection") {
