@@ -8,7 +8,7 @@ SSH_PORT := 42222
 ACCOUNT := nprg058s
 PARTITION := gpu-short-teach
 
-# The site's card: its name in Slurm, and its compute capability. For several, list them: sm_70 sm_89.
+# The site's GPU: its name in Slurm, and its compute capability. For several, list them: sm_70 sm_89.
 CARD := V100
 CARD_ARCH := sm_70
 

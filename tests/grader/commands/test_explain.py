@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import re
@@ -70,6 +71,14 @@ class Explain(WithNvcc):
         self.assertIn("&lt;script&gt;alert(1)", page)
         self.assertNotRegex(page, '<script|src=|href="[^#]')
         self.assertRegex(page, "previous run(?s:.*)uncoalesced")
+
+    def test_a_released_explanation_is_the_previous_run_and_keeps_its_keys(self):
+        released = Path("tests/data/released/explain.json").read_bytes()
+        self.write({"last-warmup.json": released})
+        _, saved = self.explain(edit("warmup/plain"))
+        self.assertIn("previous run", (self.folder / "explain.html").read_text())
+        self.assertLessEqual(json.loads(released).keys(), saved.keys())
+        self.assertEqual(json.loads(released)["counts"], saved["counts"])
 
     def test_wrong_work_gets_a_message_and_no_figures(self):
         self.explain(edit("warmup/plain"))
