@@ -93,15 +93,17 @@ public:
         const bool is_known_clean = has_passed_correct(session, earlier);
         if (!is_known_clean) examiner.worker->reset();  // a process reports each faulty line only once
         const std::vector<Case> cases = choose_cases(session, examiner);
-        if (Failure failure = compare_all(session, examiner, criterion, cases, Fresh::Poison))
+        if (Failure failure = compare_all(session, examiner, criterion, cases, Fresh::Poison)) {
             return *failure;
+        }
 
         std::future<Audit> audit =
             std::async(std::launch::deferred, [&] { return audit_calls(session, examiner, criterion); });
         const Sanitized sanitized =
             is_known_clean ? Sanitized{} : sanitize(session, examiner, criterion, cases, audit);
-        if (Failure failure = vary_fresh_memory(session, examiner, criterion, cases, sanitized))
+        if (Failure failure = vary_fresh_memory(session, examiner, criterion, cases, sanitized)) {
             return *failure;
+        }
         if (Failure failure = report_memory_errors(session, examiner, sanitized)) return *failure;
 
         Remarks remarks{sanitized.memory.warnings + examiner.findings.warnings()};
