@@ -50,7 +50,7 @@ public:
           ms_(counted.estimate.ms) {}
 
     // Fixes the costliest, and then looks at what is left, so that no saving is counted twice.
-    void mend(std::vector<Suspect> suspects, double least_share) {
+    void fix(std::vector<Suspect> suspects, double least_share) {
         while (true) {
             std::optional<Suspicion> best;
             auto best_suspect = suspects.end();
@@ -124,9 +124,9 @@ std::vector<Advice> advise(const Counted& counted, const std::string& exercise, 
     Adviser adviser(counted, exercise, goal ? goal->level : "");
     const bool is_near = goal && goal->factor < WITHIN_TUNING;
     const double least_share = aims_higher ? WORTH_FIXING : WORTH_FIXING_AT_THE_TOP;
-    adviser.mend(faults_of_speed(), is_near ? WORTH_FIXING_NEAR_A_LEVEL : least_share);
+    adviser.fix(faults_of_speed(), is_near ? WORTH_FIXING_NEAR_A_LEVEL : least_share);
     const bool needs_a_new_design = goal && new_design_for(*goal, exercise);
-    if (aims_higher && !needs_a_new_design) adviser.mend(habits_of_plain_kernels(), WORTH_FIXING);
+    if (aims_higher && !needs_a_new_design) adviser.fix(habits_of_plain_kernels(), WORTH_FIXING);
     if (goal) adviser.think_again(*goal);
 
     constexpr double TOO_SMALL_TO_NAME = 0.03;

@@ -62,7 +62,7 @@ class Update(PackTest):
         self.command("make", "-s", "help", cwd=self.copy)
 
         (self.lab / "handout/dropped.md").unlink()
-        append(self.lab / "grader/scripts/doctor.sh", "# mended in week two\n")
+        append(self.lab / "grader/scripts/doctor.sh", "# fixed in week two\n")
         append(self.lab / WARMUP, "// a better hint\n")
         append(self.lab / "run.sh", "# the lab's line\n")
         (self.lab / "Makefile").write_text("# Week two.\n" + Path("Makefile").read_text())
@@ -83,7 +83,7 @@ class Update(PackTest):
         self.assertNotIn("handout/dropped.md", now)
         self.assertTrue(os.access(self.copy / "run.sh", os.X_OK))
         self.command("make", "-s", "help", cwd=self.copy)
-        self.assertIn("mended in week two", (self.copy / "build/lab/grader/scripts/doctor.sh").read_text())
+        self.assertIn("fixed in week two", (self.copy / "build/lab/grader/scripts/doctor.sh").read_text())
 
         shutil.rmtree(self.teaching)
         self.teaching.mkdir()

@@ -67,9 +67,9 @@ class Commands(QuickClassTest):
         self.run_class(download, roster=late)
         self.run_class(moodle_zip({"Ann Lee_1": {"lab.rar": b""}}), roster=late)
         self.assertEqual(self.grades(), {"Ann Lee": "2"})
-        mended = moodle_zip({"Ann Lee_1": {"job.sh": b"job mended"}})
-        self.run_class(mended, roster=early)  # by mistake
-        self.run_class(mended, roster=worksheet_of([(1, "Ann Lee", "", LATE.replace("1:00", "2:00"))]))
+        fixed = moodle_zip({"Ann Lee_1": {"job.sh": b"job fixed"}})
+        self.run_class(fixed, roster=early)  # by mistake
+        self.run_class(fixed, roster=worksheet_of([(1, "Ann Lee", "", LATE.replace("1:00", "2:00"))]))
         self.assertEqual(self.grades(), {"Ann Lee": "1"})
 
     def test_a_namesake_who_comes_later_gets_none_of_the_marks(self):
