@@ -17,7 +17,8 @@ PretendedGpu::PretendedGpu(const Variant& baseline, const std::string& facts) {
     set("sanitizer", gpu + "/sanitizer");
     write_file(gpu + "/sanitizer",
                "#!/bin/bash\necho '========= ERROR SUMMARY: 0 errors'; SANITIZER_TOOL=$2 exec \"${@: -1}\"");
-    write_file(gpu + "/doctor", "#!/bin/sh\nprintf '%s\\n' name=Mock copy_gb_per_s=1 l2_bytes=1 " + facts);
+    write_file(gpu + "/doctor",
+               "#!/bin/sh\nprintf '%s\\n' name=Mock bus_id=none copy_gb_per_s=1 l2_bytes=1 " + facts);
     REQUIRE(shell("ln -s $PWD/build/checked " + folder.path() + " && ln -s $PWD/build/checked/harness " +
                   gpu + " && chmod +x " + gpu + "/{doctor,sanitizer}")
                 .ending.succeeded());
