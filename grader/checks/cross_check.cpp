@@ -40,7 +40,8 @@ CrossCheck cross_check(const Session& session, const std::vector<Case>& cases) {
                 outcome.faults = {hint_of(*clue)};
                 return;
             }
-            if (trial.reply.worker_ended) break;
+            // Further cases would show what follows from the mistake, and that could take the blame.
+            if (trial.reply.worker_ended || (!trial.passed() && examiner.findings.has_faults())) break;
             options.thread_order = (options.thread_order + 1) % THREAD_ORDERS;
         }
         check_own_arrays(emulated, examiner, cases);

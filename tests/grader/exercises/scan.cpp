@@ -1,5 +1,5 @@
 // Mistakes in a scan and a compaction, and in the order that blocks make among themselves.
-#include "tests/support.hpp"
+#include "tests/pretended_gpu.hpp"
 
 namespace {
 
@@ -59,6 +59,22 @@ TEST_CASE("fences: the reader must see the flag first") {
 
 TEST_CASE("fences: they hide no other race") {
     chained().with("__syncthreads();  // filled", "").fails("race", "__syncthreads()");
+}
+
+TEST_CASE("fences: where a GPU is lucky, the hint names the mistake and not what follows from it") {
+    const PretendedGpu gpu(chained());
+    const auto first_mistake = [&](const Variant& variant) {
+        return gpu.grade(variant).tests.at("correct").mistakes.at(0);
+    };
+    const auto only_on_the_gpu = [](const std::string& code) {
+        return "\n#ifdef PRETENDED_GPU\n" + code + "\n#endif\n";
+    };
+    CHECK(first_mistake(chained().with("__syncthreads();  // filled", only_on_the_gpu("__syncthreads();"))) ==
+          "race");
+    CHECK(first_mistake(chained()
+                            .with("uint32_t* carries;", "volatile uint32_t* carries;")
+                            .with("__threadfence();", only_on_the_gpu("__threadfence();"))) ==
+          "missing fence");
 }
 
 TEST_CASE("waits: one for a block that need not have started") {
