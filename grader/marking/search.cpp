@@ -25,12 +25,6 @@ struct Found {
     }
 };
 
-// Without a read of unwritten memory, which takes no blame until it is known to matter.
-Hints sure_faults(Findings findings) {
-    findings.unwritten_is_harmless = true;
-    return findings.faults();
-}
-
 std::vector<Case> cases_for_checkers(Examiner& examiner, const Trial& failure) {
     constexpr std::size_t MOST_SANITIZED_SAMPLES =
         50000;  // a GPU's checker stops for each one that nothing wrote
@@ -47,7 +41,7 @@ void find_cause(const Session& session, Examiner& examiner, const Trial& failure
     if (!earlier.empty()) earlier.pop_back();
     examiner.fix_inputs();
     std::vector<Case> cases = cases_for_checkers(examiner, failure);
-    found.faults = sure_faults(examiner.findings);
+    found.faults = examiner.findings.sure_faults();
     if (examiner.on_gpu && failure.reply.summary.calls[Kernel] > 0) {
         const Deadline whole = std::exchange(examiner.deadline, examiner.deadline.share(MOST));
         try {
@@ -56,11 +50,12 @@ void find_cause(const Session& session, Examiner& examiner, const Trial& failure
             found.warnings = {"compute-sanitizer had no time to look at this failure."};
         }
         examiner.deadline = whole;
-        found.faults = sure_faults(examiner.findings);
+        found.faults = examiner.findings.sure_faults();
     }
     const Trial probe = run_probe(examiner, failure);
     if (check_own_arrays(session, examiner, cases, failure.reply.worker_ended || probe.reply.worker_ended)) {
-        found = {{}, sure_faults(examiner.findings), {}, true};  // after that, any other case may do anything
+        found = {
+            {}, examiner.findings.sure_faults(), {}, true};  // after that, any other case may do anything
         return;
     }
 
@@ -110,7 +105,7 @@ void ask_the_emulator_why(const Session& session, const Examiner& on_gpu, const 
             const Trial trial = examiner.run(input, options);
             if (trial.reply.hit_a_limit()) break;
             if (!trial.passed()) return find_cause(emulated, examiner, trial, found);
-            found.faults = sure_faults(examiner.findings);
+            found.faults = examiner.findings.sure_faults();
             options.thread_order = (options.thread_order + 1) % THREAD_ORDERS;
         }
         // What stops a GPU may leave the emulator's results right.
@@ -128,7 +123,7 @@ Hints ask_why_it_hangs(const Session& session, const Trial& failure) {
         const Job job = session.exercise.make_job(session.exercise.shrunk_to(failure.input, SMALL_CASE_COST));
         findings.add(examiner.worker->call(job, {}, SECONDS).findings);
     });
-    return sure_faults(findings);
+    return findings.sure_faults();
 }
 
 }  // namespace
@@ -151,7 +146,7 @@ SearchResult search_for_cause(const Session& session, Examiner& examiner, const 
             result.cut_short = excerpt(error.what(), 1);
         }
     };
-    Found found{read_the_call(session.exercise, failure), sure_faults(examiner.findings)};
+    Found found{read_the_call(session.exercise, failure), examiner.findings.sure_faults()};
     constexpr std::size_t MANY_SAMPLES = 10000;
     if (examiner.on_gpu && failure.reply.returned() && failure.job.output_samples() > MANY_SAMPLES &&
         session.exercise.cost(failure.input) < SMALL_CASE_COST) {

@@ -33,10 +33,27 @@ Reply Examiner::call(const Job& job, const CallOptions& options, const std::stri
     Reply reply = deadline.call(*worker, job, options);
     if (!on_gpu && !options.suppress_launches) {
         if (reply.find(Finding::Unwritten) != nullptr) jobs_with_unwritten_reads.push_back(job);
+        const Findings before = findings;
         findings.add(reply.findings, input);
         findings.add(read_sanitizer_reports(reply.printed), input);
+        const Finding* stale = reply.find(Finding::StaleRead);
+        if (stale != nullptr && !findings.sure_faults().empty() && before.sure_faults().empty() &&
+            is_clean_in_order(job, options)) {
+            findings = before;  // the old value became an index
+            findings.confirm(*stale);
+        }
     }
     return reply;
+}
+
+// In its first order of threads the emulator shows no old values.
+bool Examiner::is_clean_in_order(const Job& job, CallOptions options) {
+    options.thread_order = 0;
+    worker->reset();  // a process reports each faulty line only once
+    const Reply reply = deadline.call(*worker, job, options);
+    Findings found;
+    found.add(reply.findings);
+    return reply.returned() && found.sure_faults().empty();
 }
 
 void Examiner::solve_ahead(const std::vector<Case>& cases) {

@@ -76,6 +76,7 @@ public:
 
 private:
     Trial try_out(Trial trial);
+    bool is_clean_in_order(const Job& job, CallOptions options);
     void weigh_clues(const Trial& failure);
 
     std::map<std::string, std::shared_future<Arrays>> solutions_;  // by the case's id

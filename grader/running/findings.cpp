@@ -98,16 +98,22 @@ std::vector<Findings::Kept> Findings::telling() const {
     for (const Finding& finding : all_) {
         if (is_a_fault(finding)) first = std::min(first, finding.kind);
     }
+    if (has(Finding::StaleRead)) first = Finding::StaleRead;  // confirmed where nothing else was wrong
     const auto is_first = [&](const Finding& finding) { return finding.kind == first; };
     const auto start = std::find_if(all_.begin(), all_.end(), is_first);
     if (start == all_.end()) return {};
 
-    // A value that nothing wrote may have become the bad index.
+    // A value that nothing wrote may have become the bad index, and a race may be why it was not there yet.
+    const auto earlier = [&](Finding::Kind kind) {
+        return std::find_if(all_.begin(), start, [&](const Kept& one) {
+            return one.kind == kind && is_a_fault(one) && one.input == start->input;
+        });
+    };
     std::vector<Kept> told;
-    const auto source = std::find_if(all_.begin(), start, [&](const Kept& earlier) {
-        return earlier.kind == Finding::Unwritten && is_a_fault(earlier) && earlier.input == start->input;
-    });
-    if (first == Finding::MemoryError && source != start) told.push_back(*source);
+    if (first == Finding::MemoryError && earlier(Finding::Unwritten) != start) {
+        const auto race = std::min(earlier(Finding::Race), earlier(Finding::WarpRace));
+        told.push_back(race != start ? *race : *earlier(Finding::Unwritten));
+    }
     const bool has_two_ends =
         first == Finding::Race || first == Finding::WarpRace || first == Finding::InPlace;
     std::copy_if(start, has_two_ends ? start + 1 : all_.end(), std::back_inserter(told), is_first);
@@ -130,6 +136,12 @@ Hints Findings::faults() const {
         }
     }
     return hints;
+}
+
+Hints Findings::sure_faults() const {
+    Findings sure = *this;
+    sure.unwritten_is_harmless = true;
+    return sure.faults();
 }
 
 std::optional<Finding> Findings::first_fault() const {

@@ -25,6 +25,9 @@ public:
     Lines warnings() const;
     std::optional<Finding> first_fault() const;
 
+    // Without a read of unwritten memory, which takes no blame until it is known to matter.
+    Hints sure_faults() const;
+
     // For a wrong result: what may have caused it, or the race that was found. An index that leaves its row
     // of an array lands in another thread's cell.
     Hints undefined_behaviour() const;

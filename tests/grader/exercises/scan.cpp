@@ -61,6 +61,18 @@ TEST_CASE("fences: they hide no other race") {
     chained().with("__syncthreads();  // filled", "").fails("race", "__syncthreads()");
 }
 
+TEST_CASE("fences: a wrong value that becomes an index or a size does not hide its cause") {
+    compacting()
+        .with("__syncthreads();  // filled", "")
+        .on_emulator()
+        .fails("race", "no barrier between them");
+    compacting()
+        .with("uint32_t* carries;", "volatile uint32_t* carries;")
+        .with("__threadfence();", "")
+        .on_emulator()
+        .fails("missing fence", "may read an old value");
+}
+
 TEST_CASE("fences: where a GPU is lucky, the hint names the mistake and not what follows from it") {
     const PretendedGpu gpu(chained());
     const auto first_mistake = [&](const Variant& variant) {
