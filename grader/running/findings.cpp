@@ -111,7 +111,7 @@ std::vector<Findings::Kept> Findings::telling() const {
     };
     std::vector<Kept> told;
     if (first == Finding::MemoryError && earlier(Finding::Unwritten) != start) {
-        const auto race = std::min(earlier(Finding::Race), earlier(Finding::WarpRace));
+        const auto race = earlier(earlier(Finding::Race) != start ? Finding::Race : Finding::WarpRace);
         told.push_back(race != start ? *race : *earlier(Finding::Unwritten));
     }
     const bool has_two_ends =

@@ -62,10 +62,7 @@ TEST_CASE("fences: they hide no other race") {
 }
 
 TEST_CASE("fences: a wrong value that becomes an index or a size does not hide its cause") {
-    compacting()
-        .with("__syncthreads();  // filled", "")
-        .on_emulator()
-        .fails("race", "no barrier between them");
+    compacting().with("__syncthreads();  // filled", "").on_emulator().fails("race", "__syncthreads()");
     compacting()
         .with("uint32_t* carries;", "volatile uint32_t* carries;")
         .with("__threadfence();", "")

@@ -148,7 +148,11 @@ std::string advise(const Race& race, bool is_one_line) {
     const Touch own = race.event.touch, other = race.other_touch;
     const std::string barrier = barrier_for(race);
     if (race.is_update) {
-        return "Several threads read the same cell and then write it, as += or ++ does, so updates get lost. "
+        return (is_one_line || race.is_across_blocks
+                    ? "Several threads read"
+                    : "If that line is to come first, separate the two with " + barrier +
+                          ". Otherwise several threads read") +
+               " the same cell and then write it, as += or ++ does, so updates get lost. "
                "Give each thread a cell of its own, or use an atomic such as atomicAdd or atomicMin.";
     }
     if (own == Touch::Store && other == Touch::Store) {
