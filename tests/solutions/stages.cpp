@@ -70,6 +70,7 @@ void check_marks(const std::string& name) {
         std::sort(deserved.begin(), deserved.end());
         const Report report = Variant("solutions/" + name + "/" + stage + ".cu", "grader/rubric.ini")
                                   .with_rubric("\nslow_cases", "\ngpu_cases")
+                                  .with_rubric("\nimplied_by = tiled", "")  // or that level would be timed
                                   .with_limit("host_ms", 100000)
                                   .with_limit("gpu_call_seconds", 60)
                                   .grade(join(graded, " "));
