@@ -193,7 +193,7 @@ class Pack(PackTest):
         if not Path("build/interpreted/harness.ini").exists():
             self.skipTest("its last part needs nvcc")
         shutil.copy("solutions/average/1_naive.cu", home / "starter/average/cuda_average.cu")
-        printed = " ".join(self.command("make", "-s", "explain", BACKEND, "EXERCISE=average", cwd=home).split())
+        printed = " ".join(self.command("make", "-s", "explain", "FOR=V100", "EXERCISE=average", cwd=home).split())
         self.assertRegex(printed, "which is 1x the baseline's speed.*the sum of its rows' sums")
 
     def test_the_gradescope_scripts(self):

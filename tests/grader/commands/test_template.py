@@ -18,6 +18,6 @@ class Template(PackTest):
         self.command(*git, "add", ".")
         self.command(*git, "commit", "-qm", "Work")
         words = [f"SUBMISSIONS={clone.parent}", f"OUT={self.folder}/out", "RUBRIC=tests/rubric.ini", "SANDBOX=off"]
-        self.command("make", "-s", "grade-class", BACKEND, "EXERCISE=warmup", *words)
+        self.command("make", "-s", "grade-class", self.deps, BACKEND, "EXERCISE=warmup", *words)
         [row] = read_table(self.folder / "out/grades.csv")
         self.assertEqual((row["student"], row["total"], row["notes"]), ("ann $x", "4", ""))
