@@ -9,9 +9,9 @@
 // Exit code: 0 when grading worked, whatever the marks; 2 for a wrong argument or rubric; 3 for "not graded".
 #include <cstdio>
 #include <filesystem>
-#include <random>
 
 #include "grader/building/origin.hpp"
+#include "grader/commands/grade_options.hpp"
 #include "grader/commands/target.hpp"
 #include "grader/explain/call_profile.hpp"
 #include "grader/explain/in_grading.hpp"
@@ -31,129 +31,14 @@ namespace fs = std::filesystem;
 
 namespace {
 
-struct Options {
-    std::string harness;
-    std::map<std::string, std::string> values = {{"submission", "starter"}, {"out", "build/grade"}};
-    Lines class_exercises;
-    Lines hidden;
-    Lines unbuilt;  // exercises whose harness does not compile
-    bool sandbox = false;
-    bool explain = false;     // say why levels were missed
-    bool skips_nvcc = false;  // which on the emulator decides whether a file is CUDA
-    bool interactive =
-        false;  // someone has typed `make grade`: show progress, and mind where the submission is from
-    bool basis = false;  // print what decides the marks, and grade nothing
-
-    std::string operator[](const std::string& name) const {
-        return values.count(name) > 0 ? values.at(name) : "";
-    }
-};
-
-Options read_options(const Lines& arguments) {
-    Options options;
-    options.harness = arguments.at(0);
-    const std::map<std::string, bool*> switches = {{"--sandbox", &options.sandbox},
-                                                   {"--explain", &options.explain},
-                                                   {"--no-nvcc", &options.skips_nvcc},
-                                                   {"--basis", &options.basis}};
-    for (const std::string& word : Lines(arguments.begin() + 1, arguments.end())) {
-        const std::string name = word.substr(0, word.find('=')),
-                          value = word.substr(std::min(name.size() + 1, word.size()));
-        if (switches.count(word) > 0) {
-            *switches.at(word) = true;
-        } else if (name == "--hide") {
-            options.hidden.push_back(value);
-        } else if (!is_listed({"--submission", "--exercise", "--only", "--case", "--seed", "--rubric",
-                               "--out", "--user"},
-                              name)) {
-            throw std::invalid_argument("there is no option " + name);
-        } else if (!value.empty()) {
-            options.values[name.substr(2)] = value;
-        }
-    }
-    return options;
-}
-
-// An appeal repeats the class's grading.
-void fill_in_defaults(Options& options) {
-    if (const Origin origin(options["submission"]); options.interactive && origin.is_in_a_class()) {
-        const ClassTerms terms = origin.class_terms(options["rubric"], options["exercise"]);
-        options.values["rubric"] = terms.rubric;
-        options.values.emplace("seed", terms.seed);
-        options.class_exercises = split(terms.exercises);
-    }
-    options.values.emplace("rubric", lab_file("grader/rubric.ini"));
-}
-
-std::uint64_t choose_seed(const std::string& text) {
-    if (text.empty()) return std::random_device()() % 1000000;
-    if (text.size() > 15 || text.find_first_not_of("0123456789") != std::string::npos) {
-        throw std::invalid_argument("SEED must be a whole number of at most 15 digits, not '" + text + "'");
-    }
-    return std::stoull(text);
-}
-
-std::vector<const ExerciseRubric*> choose_exercises(const Options& options, const Rubric& rubric,
-                                                    const Submission& submission) {
-    std::vector<const ExerciseRubric*> chosen;
-    for (const std::string& name : split(options["exercise"], " ,")) chosen.push_back(&rubric.of(name));
-    if (chosen.empty()) {
-        std::vector<const Exercise*> candidates;
-        for (const std::string& name : options.class_exercises) {
-            candidates.push_back(rubric.of(name).exercise);
-        }
-        for (const Exercise* found :
-             submission.exercises_in(candidates.empty() ? rubric.all_exercises() : candidates)) {
-            chosen.push_back(&rubric.of(found->facts.name));
-        }
-    }
-    Lines criteria;
-    for (const ExerciseRubric* exercise : chosen) {
-        for (const Criterion& criterion : exercise->criteria) criteria.push_back(criterion.name);
-    }
-    for (const std::string& name : split(options["only"], " ,")) {
-        if (!is_listed(criteria, name)) {
-            throw std::invalid_argument("there is no criterion '" + name +
-                                        "'. Choose from: " + join(criteria, ", "));
-        }
-    }
-    return chosen;
-}
-
-// `make submit` packs even untouched files, so a missing one points to a pack without that exercise.
-void drop_those_not_handed_out(std::vector<const ExerciseRubric*>& chosen, const Submission& submission,
-                               Lines& notes) {
-    std::vector<const ExerciseRubric*> kept;
-    Lines absent;
-    for (const ExerciseRubric* one : chosen) {
-        const std::string file = one->exercise->file();
-        if (one->is_optional && submission.read(*one->exercise, file).second.cause == Cause::Missing) {
-            absent.push_back(file);
-        } else {
-            kept.push_back(one);
-        }
-    }
-    if (kept.empty() || absent.empty()) return;
-    chosen = kept;
-    notes.push_back("Where there is no " + join(absent, " or ") + ", the total leaves that exercise out.");
-}
-
-std::optional<Case> choose_replay(const Options& options, const std::vector<const ExerciseRubric*>& chosen) {
-    if (options["case"].empty()) return std::nullopt;
-    if (chosen.size() != 1) throw std::invalid_argument("a case belongs to one exercise. Add EXERCISE=name.");
-    Case input = chosen[0]->exercise->facts.parameters.parse(options["case"]);
-    chosen[0]->exercise->validate(input);
-    return input;
-}
-
 // Returns a note, if there is one.
-std::string confine(const Options& options, Harness& harness) {
+std::string confine(const GradeOptions& options, Harness& harness) {
     if (options.sandbox) harness.use_sandbox(options.hidden);
     harness.use_user(options["user"]);
     return options.interactive ? Origin(options["submission"]).confine(harness) : "";
 }
 
-std::optional<Gpu> inspect_machine(const Options& options, const Harness& harness, Grading& grading) {
+std::optional<Gpu> inspect_machine(const GradeOptions& options, const Harness& harness, Grading& grading) {
     if (!harness.on_gpu()) {
         grading.notes.push_back("Speed is never scored here. For a GPU, run " + where_a_gpu_is("make grade"));
         return std::nullopt;
@@ -165,7 +50,7 @@ std::optional<Gpu> inspect_machine(const Options& options, const Harness& harnes
 }
 
 // Grading does without the PTX interpreter where that is not built, or cannot be confined.
-std::optional<Harness> find_interpreter(const Options& options) {
+std::optional<Harness> find_interpreter(const GradeOptions& options) {
     try {
         Harness interpreted(INTERPRETED_HARNESS);
         confine(options, interpreted);
@@ -218,7 +103,7 @@ Fault lab_file_is_broken(const Exercise& exercise) {
                 " that you do not hand in, undo that, or delete it and run `make update`."};
 }
 
-int grade(Options options) {
+int grade(GradeOptions options) {
     clean_environment();
     fill_in_defaults(options);
     shield_own_memory();
@@ -313,7 +198,7 @@ int grade(Options options) {
 }
 
 // Where the whole does not build, each exercise is tried alone. Returns whether any can be graded.
-bool build_harness(const std::string& variant, Options& options) {
+bool build_harness(const std::string& variant, GradeOptions& options) {
     if (run_make({"harness-" + variant})) return true;
     const Lines names = split(variable("CHOSEN"));
     if (names.size() == 1 || !run_make({"harness-" + variant, "CHOSEN="})) return false;
@@ -325,7 +210,7 @@ bool build_harness(const std::string& variant, Options& options) {
 
 int grade_as_typed(const Lines& more) {
     const Backend backend = choose_backend();
-    Options options = read_options(
+    GradeOptions options = read_options(
         Lines{"build/" + backend.grading_variant(), "--submission=" + variable("SUBMISSION"),
               "--exercise=" + variable("EXERCISE"), "--only=" + variable("ONLY"),
               "--seed=" + variable("SEED"), "--rubric=" + variable("RUBRIC"), "--out=" + output_folder("")} +
