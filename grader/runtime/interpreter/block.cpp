@@ -13,6 +13,8 @@ constexpr double TIME_SLICE = 500;
 constexpr double MOST_IN_A_CALL = 3e7;  // warp instructions
 constexpr int DEEPEST_CALL = 64;
 constexpr double ISSUE_CYCLES = 1.5, BRANCH_CYCLES = 12;
+constexpr double TENSOR_RATE =
+    256;                          // operations a cycle, for a warp that shares its tensor core with another
 constexpr int PATIENT_POLLS = 4;  // after these, a warp is taken to wait for another thread
 
 Mask guarded(const Frame& frame, const Instruction& instruction, Mask lanes) {
@@ -160,7 +162,7 @@ inline int BlockRun::execute(Warp& warp, Frame& frame, const Instruction& instru
 void BlockRun::run_basic_block(Warp& warp, Frame& frame, Group group) {
     const BasicBlock& basic_block = frame.function.basic_blocks[group.basic_block];
     const int lanes = __builtin_popcount(group.lanes);
-    warp.issued += basic_block.issue;
+    warp.issued += basic_block.issue + basic_block.tensor / TENSOR_RATE / ISSUE_CYCLES;
     if (frame.function.clock_register >= 0) {
         frame.registers[frame.function.clock_register].fill(static_cast<Word>(warp.clock));
     }

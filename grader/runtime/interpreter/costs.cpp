@@ -322,6 +322,7 @@ void assign_costs(Function& function, int capability) {
                 std::none_of(in.reads.begin(), in.reads.end(), [&](int index) { return is_data[index]; });
             in.latency = lowered.latency;
             basic_block.issue += lowered.cost.issue;
+            basic_block.tensor += lowered.cost.tensor;
         }
     }
 }

@@ -79,7 +79,7 @@ struct Tally {
     double requests = 0, bytes = 0;
     double sectors = 0, ideal_sectors = 0, wavefronts = 0, ideal_wavefronts = 0;
     double l2_sectors = 0;  // that the L1 cache could not serve
-    double l2_turns = 0;    // the L2 cache's time for those, in sectors: a line costs at least two
+    double l2_turns = 0;    // the L2 cache's time for those: two turns to load a line, and more to store one
     double turns = 0;       // serial steps in the constant cache or an atomic unit
     double swap_loads = 0;  // by the compare-and-swap loop of a float atomic on shared memory
     double idle = 0;        // of a divergent branch: lanes left inactive, summed over machine instructions

@@ -111,6 +111,7 @@ struct BasicBlock {
     int steps = 0;
     bool needs_its_warp = false;  // it has a shuffle or the like
     float issue = 0;              // machine instructions
+    float tensor = 0;             // operations on the tensor cores
     bool is_predicated = false;   // ptxas needs no branch here, and schedules it with the next one
 };
 

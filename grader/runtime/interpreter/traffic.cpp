@@ -12,8 +12,8 @@ constexpr int SHARED_LATENCY = 25, L1_LATENCY = 35, L2_LATENCY = 270, DRAM_LATEN
               CONSTANT_LATENCY = 30;
 constexpr int CYCLES_A_WAVEFRONT = 2;
 
-constexpr int LINES_A_CYCLE = 4;                            // that the L1 cache can look up
-constexpr int LEAST_LOAD_TURNS = 2, LEAST_STORE_TURNS = 3;  // what one cache line costs at least, in sectors
+constexpr int LINES_A_CYCLE = 4;                      // that the L1 cache can look up
+constexpr int LOAD_TURNS = 2, LEAST_STORE_TURNS = 3;  // of the L2 cache, for one cache line
 // An allocation up to this size is taken to stay in the cache from one block to the next.
 constexpr Word STAYS_IN_L1 = 32 << 10, STAYS_IN_L2 = 4 << 20;
 
@@ -153,8 +153,8 @@ int Traffic::global(const WarpRequest& request, Site& site, const Allocation& al
     tally.wavefronts += wavefronts;
     tally.ideal_wavefronts += divide_up(addresses.count * request.bytes, LINE_BYTES);
     tally.l2_sectors += beyond_l1;
-    tally.l2_turns +=
-        std::max(beyond_l1, (kind == Kind::GlobalLoad ? LEAST_LOAD_TURNS : LEAST_STORE_TURNS) * lines_beyond);
+    tally.l2_turns += kind == Kind::GlobalLoad ? LOAD_TURNS * lines_beyond
+                                               : std::max(beyond_l1, LEAST_STORE_TURNS * lines_beyond);
     if (kind == Kind::GlobalAtomic) count_atomics(request, site, tally);
 
     Flow& flow = flows[allocation.begin];

@@ -38,3 +38,12 @@ class AgainstTheRecord(WithNvcc):
         _, explained = self.explain(edit("solutions/matmul/4_registers.cu", "THREAD_TILE = 4", "THREAD_TILE = 8"))
         self.assertLess(explained["estimate_ms"], 5.12 * 1.5)
         self.assertGreater(explained["estimate_ms"], 5.12 / 1.5)
+
+    def test_double_buffering_hides_a_wait(self):
+        """On an H200 these take 0.596 and 0.440 ms at 4096."""
+        single, double = (
+            self.explain(edit(f"solutions/tensor/{stage}.cu", workload="4096x4096x1024"))[1]["kernels"][0]
+            for stage in ("3_fragments", "4_buffered")
+        )
+        self.assertGreater(single["unit_ms"]["waiting"], 1.3 * double["unit_ms"]["waiting"])
+        self.assertGreater(single["estimate_ms"], 1.1 * double["estimate_ms"])
