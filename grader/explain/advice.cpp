@@ -145,8 +145,11 @@ public:
             }
         }
         if (parts.empty() && !lesson.parts().empty()) {
-            parts.push_back(std::string("No single count explains the gap, so try other sizes of block and "
-                                        "tile. The kernel is bound by ") +
+            const std::string compared =
+                goal.model == nullptr
+                    ? ""
+                    : "No single count explains the gap, so try other sizes of block and tile. ";
+            parts.push_back(compared + "The kernel is bound by " +
                             describe(counted_.estimate.longest().bound) + ".");
         }
         advice.text =
