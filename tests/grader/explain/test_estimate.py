@@ -40,10 +40,16 @@ class AgainstTheRecord(WithNvcc):
         self.assertGreater(explained["estimate_ms"], 5.12 / 1.5)
 
     def test_double_buffering_hides_a_wait(self):
-        """On an H200 these take 0.596 and 0.440 ms at 4096."""
-        single, double = (
-            self.explain(edit(f"solutions/tensor/{stage}.cu", workload="4096x4096x1024"))[1]["kernels"][0]
-            for stage in ("3_fragments", "4_buffered")
+        """On an H200 the two solutions take 0.596 and 0.440 ms at 4096."""
+        single, double, readers = (
+            self.explain(edit(path, workload="4096x4096x1024"))[1]
+            for path in (
+                "solutions/tensor/3_fragments.cu",
+                "solutions/tensor/4_buffered.cu",
+                "tests/data/readers/tensor/fragments.cu",
+            )
         )
-        self.assertGreater(single["unit_ms"]["waiting"], 1.3 * double["unit_ms"]["waiting"])
+        waits = [one["kernels"][0]["unit_ms"]["waiting"] for one in (single, double)]
+        self.assertGreater(waits[0], 1.3 * waits[1])
         self.assertGreater(single["estimate_ms"], 1.1 * double["estimate_ms"])
+        self.assertIn("Double buffering", readers["findings"][0]["text"])
