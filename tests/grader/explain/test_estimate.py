@@ -40,7 +40,7 @@ class AgainstTheRecord(WithNvcc):
         self.assertGreater(explained["estimate_ms"], 5.12 / 1.5)
 
     def test_double_buffering_hides_a_wait(self):
-        """On an H200 the two solutions take 0.596 and 0.440 ms at 4096."""
+        """On an H200 the second solution is a third faster than the first."""
         single, double, readers = (
             self.explain(edit(path, workload="4096x4096x1024"))[1]
             for path in (
