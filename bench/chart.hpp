@@ -22,11 +22,11 @@ inline bool is_variant(const BenchRow& row) {
 
 // Draws each exercise's rows of its first size. Stages are labelled above their line, and peers below it.
 inline std::string draw_chart(const std::string& gpu, const std::vector<BenchRow>& rows) {
-    constexpr int LEFT = 130, DECADE = 170, LINE = 62, TOP = 70, FIRST_POWER = -2, DECADES = 5;
-    constexpr double LETTER = 5.6;
+    constexpr int LEFT = 130, DECADE = 170, LINE = 80, TOP = 70, LEVELS = 3, FIRST_POWER = -2, DECADES = 5;
+    constexpr double LETTER = 6.6;  // the mean width in a wide font, such as DejaVu Sans
     const auto x_of = [](double ms) { return LEFT + DECADE * (std::log10(ms) - FIRST_POWER - 0.4); };
     std::string marks, workload;
-    // The spans that labels already cover, on each of two levels below and above the line.
+    // The spans that labels already cover, on each level below and above the line.
     std::map<std::pair<bool, int>, std::vector<std::pair<double, double>>> taken;
     std::map<std::string, std::string> first_sizes;
     int y = TOP - LINE / 2;
@@ -59,8 +59,9 @@ inline std::string draw_chart(const std::string& gpu, const std::vector<BenchRow
                 return x + half > span.first && x - half < span.second;
             });
         };
-        const int level = is_taken(0) ? 1 : 0;
-        if (is_taken(level)) continue;  // a third version of about the same speed
+        int level = 0;
+        while (is_taken(level)) ++level;
+        if (level >= LEVELS) continue;  // one more version of about the same speed
         taken[{is_stage, level}].emplace_back(x - half, x + half);
         marks += format(
             "<g fill='%s'><circle cx='%.1f' cy='%d' r='4.5' opacity='.85'/><text x='%.1f' y='%d' "
