@@ -54,8 +54,8 @@ void find_cause(const Session& session, Examiner& examiner, const Trial& failure
     }
     const Trial probe = run_probe(examiner, failure);
     if (check_own_arrays(session, examiner, cases, failure.reply.worker_ended || probe.reply.worker_ended)) {
-        found = {
-            {}, examiner.findings.sure_faults(), {}, true};  // after that, any other case may do anything
+        // After that, any other case may do anything.
+        found = {{}, examiner.findings.sure_faults(), {}, true};
         return;
     }
 

@@ -13,8 +13,8 @@ constexpr double TIME_SLICE = 500;
 constexpr double MOST_IN_A_CALL = 3e7;  // warp instructions
 constexpr int DEEPEST_CALL = 64;
 constexpr double ISSUE_CYCLES = 1.5, BRANCH_CYCLES = 12;
-constexpr double TENSOR_RATE =
-    256;                          // operations a cycle, for a warp that shares its tensor core with another
+// Operations a cycle, for a warp that shares its tensor core with another.
+constexpr double TENSOR_RATE = 256;
 constexpr int PATIENT_POLLS = 4;  // after these, a warp is taken to wait for another thread
 
 Mask guarded(const Frame& frame, const Instruction& instruction, Mask lanes) {
