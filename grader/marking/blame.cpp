@@ -1,7 +1,6 @@
 #include "grader/marking/blame.hpp"
 
 #include "grader/running/control.hpp"
-#include "starter/common/gpu_advice.hpp"
 
 Remarks rule_out_the_machine(const Setting& setting, const ExerciseRubric& rubric, const Verdicts& verdicts) {
     const Mark* doubtful = nullptr;
@@ -20,8 +19,6 @@ Remarks rule_out_the_machine(const Setting& setting, const ExerciseRubric& rubri
     const bool ran_and_failed = doubtful != nullptr && doubtful->fault.cause != Cause::CompileError;
     if (ran_and_failed) probe_gpu(setting.harness);
     if (!(was_timed || ran_and_failed) || !others_hold(*setting.gpu)) return {};
-    if (was_timed && others_keep_busy(*setting.gpu)) {
-        throw MachineFault({Cause::GpuBusy, "", where_a_gpu_is("make grade")});
-    }
+    if (was_timed) refuse_if_busy(*setting.gpu);
     return {{}, {"the GPU was in use by other processes, which may have changed the times."}};
 }

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "grader/process/allowance.hpp"
+#include "starter/common/gpu_advice.hpp"
 
 namespace {
 
@@ -67,9 +68,11 @@ bool others_hold(const Gpu& gpu) {
     return !ask_driver(gpu, "--query-compute-apps=pid").empty();
 }
 
-bool others_keep_busy(const Gpu& gpu) {
+void refuse_if_busy(const Gpu& gpu) {
     // The driver averages over up to a second, which must hold none of our own work.
     constexpr double BUSY_PERCENT = 10;
     std::this_thread::sleep_for(std::chrono::milliseconds(1200));
-    return parse_number(ask_driver(gpu, "--query-gpu=utilization.gpu")).value_or(0) >= BUSY_PERCENT;
+    if (parse_number(ask_driver(gpu, "--query-gpu=utilization.gpu")).value_or(0) >= BUSY_PERCENT) {
+        throw MachineFault({Cause::GpuBusy, "", where_a_gpu_is("make grade")});
+    }
 }

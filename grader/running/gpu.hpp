@@ -33,6 +33,6 @@ Gpu probe_gpu(const Harness& harness);
 // The same from what the probe printed a moment ago.
 Gpu read_gpu(const std::string& printed);
 
-// Both are to be asked while this process has no worker alive.
+// Both are to be called while this process has no worker alive.
 bool others_hold(const Gpu& gpu);
-bool others_keep_busy(const Gpu& gpu);
+void refuse_if_busy(const Gpu& gpu);  // throws a MachineFault where others keep it busy

@@ -8,7 +8,6 @@
 #include "grader/running/paired_benchmark.hpp"
 #include "grader/running/stages.hpp"
 #include "starter/common/files.hpp"
-#include "starter/common/gpu_advice.hpp"
 
 namespace fs = std::filesystem;
 
@@ -48,9 +47,7 @@ void write_times(const std::string& path, const GpuKind& gpu, const StageTimes& 
 }
 
 void require_idle(const Gpu& gpu) {
-    if (others_hold(gpu) && others_keep_busy(gpu)) {
-        throw MachineFault({Cause::GpuBusy, "", where_a_gpu_is("make grade")});
-    }
+    if (others_hold(gpu)) refuse_if_busy(gpu);
 }
 
 }  // namespace
