@@ -41,7 +41,7 @@ CrossCheck cross_check(const Session& session, const std::vector<Case>& cases) {
                 return;
             }
             // Further cases would show what follows from the mistake, and that could take the blame.
-            if (trial.reply.worker_ended || (!trial.passed() && examiner.findings.has_faults())) break;
+            if (trial.reply.worker_ended || (!trial.passed() && examiner.findings.has_sure_faults())) break;
             options.thread_order = (options.thread_order + 1) % THREAD_ORDERS;
         }
         check_own_arrays(emulated, examiner, cases);

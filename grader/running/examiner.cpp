@@ -37,7 +37,7 @@ Reply Examiner::call(const Job& job, const CallOptions& options, const std::stri
         findings.add(reply.findings, input);
         findings.add(read_sanitizer_reports(reply.printed), input);
         const Finding* stale = reply.find(Finding::StaleRead);
-        if (stale != nullptr && !findings.sure_faults().empty() && before.sure_faults().empty() &&
+        if (stale != nullptr && findings.has_sure_faults() && !before.has_sure_faults() &&
             is_clean_in_order(job, options)) {
             findings = before;  // the old value became an index
             findings.confirm(*stale);
@@ -53,7 +53,7 @@ bool Examiner::is_clean_in_order(const Job& job, CallOptions options) {
     const Reply reply = deadline.call(*worker, job, options);
     Findings found;
     found.add(reply.findings);
-    return reply.returned() && found.sure_faults().empty();
+    return reply.returned() && !found.has_sure_faults();
 }
 
 void Examiner::solve_ahead(const std::vector<Case>& cases) {

@@ -27,6 +27,7 @@ public:
 
     // Without a read of unwritten memory, which takes no blame until it is known to matter.
     Hints sure_faults() const;
+    bool has_sure_faults() const { return !sure_faults().empty(); }
 
     // For a wrong result: what may have caused it, or the race that was found. An index that leaves its row
     // of an array lands in another thread's cell.

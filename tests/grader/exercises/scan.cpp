@@ -19,6 +19,10 @@ Variant compacting() {
                                  "title = The compaction\npatterns = compact");
 }
 
+Variant with_volatile_carries(Variant variant) {
+    return variant.with("uint32_t* carries;", "volatile uint32_t* carries;");
+}
+
 }  // namespace
 
 TEST_CASE("fences: a value, a fence and a flag make an order") {
@@ -44,8 +48,7 @@ TEST_CASE("fences: one for the block alone is as good as none") {
 }
 
 TEST_CASE("fences: volatile does not stand in for one") {
-    chained()
-        .with("uint32_t* carries;", "volatile uint32_t* carries;")
+    with_volatile_carries(chained())
         .with("__threadfence();", "")
         .fails("missing fence", "may read an old value");
 }
@@ -63,8 +66,7 @@ TEST_CASE("fences: they hide no other race") {
 
 TEST_CASE("fences: a wrong value that becomes an index or a size does not hide its cause") {
     compacting().with("__syncthreads();  // filled", "").on_emulator().fails("race", "__syncthreads()");
-    compacting()
-        .with("uint32_t* carries;", "volatile uint32_t* carries;")
+    with_volatile_carries(compacting())
         .with("__threadfence();", "")
         .on_emulator()
         .fails("missing fence", "may read an old value");
@@ -80,10 +82,20 @@ TEST_CASE("fences: where a GPU is lucky, the hint names the mistake and not what
     };
     CHECK(first_mistake(chained().with("__syncthreads();  // filled", only_on_the_gpu("__syncthreads();"))) ==
           "race");
-    CHECK(first_mistake(chained()
-                            .with("uint32_t* carries;", "volatile uint32_t* carries;")
-                            .with("__threadfence();", only_on_the_gpu("__threadfence();"))) ==
-          "missing fence");
+    CHECK(first_mistake(with_volatile_carries(chained()).with(
+              "__threadfence();", only_on_the_gpu("__threadfence();"))) == "missing fence");
+}
+
+TEST_CASE("cross-check: a harmless read of unwritten memory does not end it before a race") {
+    const Variant variant =
+        chained()
+            .declaring("#ifdef PRETENDED_GPU\n#define EMULATED 0\n#else\n#define EMULATED 1\n#endif")
+            .with(
+                "sums[t] = own;",
+                "__shared__ volatile uint32_t spare; sums[t] = own + 0 * spare + (EMULATED && length == 1);")
+            .with("__syncthreads();  // filled", "if (!EMULATED || length < 300) __syncthreads();");
+    const Report report = grade_on_pretended_gpu(variant, chained());
+    CHECK_MESSAGE(report.tests.at("correct").mistakes == Lines{"race"}, report.printed);
 }
 
 TEST_CASE("waits: one for a block that need not have started") {
